@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/pseudonym"
+	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/secrets"
 	"fingertrackid.dev/ftid/internal/store"
 )
@@ -32,12 +34,13 @@ func (a *Admin) EraseSubject(ctx context.Context, applicationID, ref string, pro
 	if err != nil {
 		return err
 	}
-	subject := pseudonym.New(app.HashKey).Subject(ref)
+	subject := risk.Key(pseudonym.New(app.HashKey).Subject(ref))
 	finish := func(ctx context.Context, txn *store.Txn) error {
 		a.audit(txn, app.TenantID, "subject.erase", applicationID, "finished")
 		return a.unlistSubject(ctx, txn, applicationID, ref)
 	}
-	return a.Store.EraseSubject(ctx, applicationID, subject, progress.Deleted, finish)
+	erasure := history.Erasure{Application: applicationID, Subject: subject, Deleted: progress.Deleted, Finish: finish}
+	return erasure.Run(ctx, a.Store)
 }
 
 // TenantErased reports whether a tenant's erasure has finished.

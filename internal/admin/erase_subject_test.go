@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/hex"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,8 +19,12 @@ import (
 // impersonal are the tables that need say nothing about who a request was for. A destination's
 // flags are among them.
 var impersonal = []string{
-	"Flags", "Tombstones", "UsedTokens", "Nonces", "RateLimits", "UsageMarks", "Tallies", "AuditEntries",
+	"Traces", "Tombstones", "UsedTokens", "Nonces", "RateLimits", "UsageEntries", "HourlyCounts", "AuditEntries",
 }
+
+// disowned matches a flag on a destination whose note begins with its time, and so has no subject.
+var disowned = regexp.MustCompile(`values: \[string_value:"[^"]+" +string_value:"4" +string_value:"[^"]+" +` +
+	`string_value:"7" .* string_value:"G[a-zA-Z0-9+/]{11,19}=*" +string_value:"[^"]+"\]`)
 
 // wantForgotten checks that since before only impersonal rows have changed, and that none of
 // those holds the subject's refs or their keys.
@@ -33,6 +39,11 @@ func (w *world) wantForgotten(subject string, before []string) {
 		traces = append(traces, base64.RawStdEncoding.EncodeToString(key), hex.EncodeToString(key))
 	}
 	added, lost := w.since(before)
+	for _, line := range inTable(added, "Traces") {
+		if !disowned.MatchString(line) {
+			w.t.Errorf("a trace that is no flag on a destination is left: %s", line)
+		}
+	}
 	for _, line := range added {
 		table, _, _ := strings.Cut(line, ":")
 		if !slices.Contains(impersonal, table) ||
@@ -50,7 +61,7 @@ func TestErasingASubjectLeavesOnlyItsTombstones(t *testing.T) {
 	c, shared := w.Caller(), testkit.Home()
 	live(c, "housemate", shared)
 	live(w.Neighbour(1000), "alice-1042", shared)
-	tables, before := w.scan()
+	_, before := w.scan()
 	operation := live(c, "alice-1042", shared)
 	w.ok(w.admin.ReleaseSession(t.Context(), w.ApplicationID, "session-alice-1042")) // its audit entry is scanned too
 
@@ -59,16 +70,12 @@ func TestErasingASubjectLeavesOnlyItsTombstones(t *testing.T) {
 	w.deleted = func(what string, count int) { reported[what] += count }
 	w.ok(w.admin.EraseSubject(t.Context(), w.ApplicationID, "alice-1042", w))
 	w.wantForgotten("alice-1042", before)
-	for _, table := range tables {
-		if had := len(inTable(added, table)); !slices.Contains(impersonal, table) && reported[table] != had {
-			t.Errorf("%s: reported %d of %d rows", table, reported[table], had)
-		}
+	want := map[string]int{"Events": len(inTable(added, "Events")), "Bindings": 1, "Subjects": 1}
+	if !maps.Equal(reported, want) {
+		t.Errorf("reported %v, want %v", reported, want)
 	}
-	if left, _ := w.since(before); len(inTable(left, "Flags")) != 1 || reported["Flags"] != 1 {
-		t.Errorf("want the device's flag gone and the destination's kept, got %q", inTable(left, "Flags"))
-	}
-	if len(reported) != 5 {
-		t.Errorf("deleted %v, want rows of five tables", reported)
+	if left, _ := w.since(before); len(inTable(left, "Traces")) != 1 {
+		t.Errorf("want only the destination's flag kept, got %q", inTable(left, "Traces"))
 	}
 
 	c.Assess(operation).Want(410)
@@ -92,7 +99,7 @@ func TestRequestsDuringASubjectsErasureLeaveNothing(t *testing.T) {
 	w := newWorld(t)
 	c := w.Caller()
 	_, before := w.scan()
-	for _, after := range []string{"Assessments", "Flags", "Bindings", "DeviceUsers"} {
+	for _, after := range []string{"Events", "Bindings"} {
 		live(c, "alice-1042", testkit.Home())
 		earlier, interfered := c.Assess(c.Visit("LOGIN", "alice-1042", testkit.Home())).Created(), false
 		w.deleted = func(what string, _ int) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fingertrackid.dev/ftid/internal/assessment"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/pseudonym"
 	"fingertrackid.dev/ftid/internal/store"
 )
@@ -33,7 +34,7 @@ func (a *Admin) Export(
 		if err := CheckRef(*choice.Subject); err != nil {
 			return nil, err
 		}
-		index = store.EventsOfSubject(pseudonym.New(app.HashKey).Subject(*choice.Subject))
+		index = history.EventsAt(history.Subject, history.Target(pseudonym.New(app.HashKey).Subject(*choice.Subject)))
 	}
 	detail := fmt.Sprintf("one_subject=%t from=%s until=%s", choice.Subject != nil,
 		bound(choice.From), bound(choice.Until))

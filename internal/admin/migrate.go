@@ -6,17 +6,16 @@ import (
 	"fmt"
 )
 
-// Migration names what Migrate did.
+// Migration names what `ftid migrate` did.
 type Migration struct {
 	Applied []string `json:"applied"`
 	Seeded  []string `json:"seeded"`
 }
 
-// Migrate brings the schema up to date, then fills those of the service's own secrets that are empty.
-func (a *Admin) Migrate(ctx context.Context) (done Migration, err error) {
-	if done.Applied, err = a.Store.Migrate(ctx); err != nil {
-		return done, err
-	}
+// FinishMigration fills those of the service's own secrets that are empty, and audits that with the
+// migrations that have been applied.
+func (a *Admin) FinishMigration(ctx context.Context, applied []string) (done Migration, err error) {
+	done.Applied = applied
 	done.Seeded, err = a.Secrets.Seed(ctx)
 	if len(done.Applied)+len(done.Seeded) > 0 {
 		detail := fmt.Sprintf("applied=%v seeded=%v", done.Applied, done.Seeded)

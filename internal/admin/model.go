@@ -3,7 +3,6 @@ package admin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"unicode/utf8"
 
 	"fingertrackid.dev/ftid/internal/risk"
@@ -51,18 +50,14 @@ func (a *Admin) Model(ctx context.Context, id, name string) (store.Model, error)
 	if err != nil {
 		return store.Model{}, err
 	}
-	builtin, named := risk.BuiltinNamed(name)
-	if !named {
+	builtin := risk.Builtin()
+	if name != builtin.Version() {
 		switch version, err := ModelPart.resolve(ctx, a.Store.Reader, app, name); {
 		case err != nil:
 			return store.Model{}, err
 		case version > 0:
 			return a.Store.Model(ctx, id, version)
 		}
-		builtin = risk.Builtin()
-	}
-	if builtin != risk.Builtin() {
-		return store.Model{}, fmt.Errorf("the model %s was code in an earlier release, and has no file", name)
 	}
 	file := builtin.File("The built-in model " + builtin.Version() + ".")
 	return store.Model{ApplicationID: id, Source: string(file), CreatedAt: app.CreatedAt}, nil

@@ -34,7 +34,7 @@ func (a *Admin) addPolicy(ctx context.Context, id string, source []byte, inShado
 			return store.Policy{}, err
 		}
 		next := store.Policy{
-			ApplicationID: id, Source: string(source), Defaults: &policy.DefaultSource, CreatedAt: c.Now,
+			ApplicationID: id, Source: string(source), Defaults: policy.DefaultSource, CreatedAt: c.Now,
 		}
 		if inShadow {
 			var drafts int64
@@ -63,7 +63,7 @@ func (a *Admin) Policy(ctx context.Context, id, spelled string) (store.Policy, e
 		return a.Store.Policy(ctx, id, version)
 	}
 	source := policy.DefaultSource
-	return store.Policy{ApplicationID: id, Source: source, Defaults: &source, CreatedAt: app.CreatedAt}, nil
+	return store.Policy{ApplicationID: id, Source: source, Defaults: source, CreatedAt: app.CreatedAt}, nil
 }
 
 // UnsetSafeguards names the safeguards that are off in a stored policy because they are newer than it.

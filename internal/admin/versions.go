@@ -97,7 +97,7 @@ func (p Part) activate(ctx context.Context, c *Change, app *store.Application, v
 		_, err := tenancy.LoadModel(ctx, c.Reader, app.ApplicationID, version)
 		return err
 	}
-	copied := store.Policy{Source: "{}\n", Defaults: &policy.DefaultSource}
+	copied := store.Policy{Source: "{}\n", Defaults: policy.DefaultSource}
 	if version != 0 {
 		var err error
 		if copied, err = c.Policy(ctx, app.ApplicationID, version); err != nil {

@@ -2,15 +2,11 @@ package assessment
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"fingertrackid.dev/ftid/internal/history"
-	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
 )
 
@@ -44,13 +40,13 @@ func Amend(ctx context.Context, s *store.Store, pending *store.Pending, a Amendm
 		err = a.BeforeFold(ctx)
 	}
 	if err == nil && done.stale {
-		err = history.CatchUp(ctx, s, a.App.ApplicationID, done.SubjectKey, a.Now)
+		err = history.CatchUp(ctx, s, a.App.ApplicationID, done.Kept.SubjectKey, a.Now)
 	}
 	return done.Record, err
 }
 
 func (a Amendment) apply(ctx context.Context, txn *store.Txn) (after Record, stale bool, err error) {
-	row, err := txn.Assessment(ctx, a.App.ApplicationID, a.Key)
+	row, err := txn.Event(ctx, a.App.ApplicationID, a.Key)
 	if err != nil {
 		return after, false, err
 	}
@@ -66,53 +62,21 @@ func (a Amendment) apply(ctx context.Context, txn *store.Txn) (after Record, sta
 	if !a.Now.Before(row.ExpiresAt) {
 		return after, false, ErrExpired
 	}
-	subject, err := history.ReadSubject(ctx, txn.Reader, row.ApplicationID, row.SubjectKey)
-	if err != nil {
-		return after, false, err
-	}
 	if after.Review != before.Review || !maps.Equal(after.Feedback, before.Feedback) {
-		if err := a.learn(ctx, txn, &row, subject, &before, &after); err != nil {
-			return after, false, fmt.Errorf("applying feedback: %w", err)
+		after.Tell(a.Now)
+		if row, err = after.Row(row.ApplicationID, nil); err != nil {
+			return after, false, err
 		}
+		txn.AmendEvent(row)
+		txn.MarkFeedback(row.ApplicationID, row.SeenAt, a.Now)
 	}
-	after.Trusted = row.Trusted
-	return after, subject.Upkeep.Stale, nil
-}
-
-func (a Amendment) learn(
-	ctx context.Context, txn *store.Txn, row *store.Assessment, subject *history.Subject, before, after *Record,
-) error {
-	var feedbackErr, reviewErr error
-	if len(after.Feedback) > 0 {
-		row.Feedback, feedbackErr = json.Marshal(after.Feedback, json.Deterministic(true))
-	}
-	if after.Review != nil {
-		row.Review, reviewErr = json.Marshal(after.Review)
-	}
-	if err := errors.Join(feedbackErr, reviewErr); err != nil {
+	err = history.Within(txn, row.ApplicationID, a.Now, func(keeper *history.Keeper) error {
+		if _, err := keeper.Amend(ctx, before.Kept, after.Kept); err != nil {
+			return fmt.Errorf("applying feedback: %w", err)
+		}
+		long, err := keeper.RefoldShort(ctx, after.Kept.SubjectKey)
+		stale = len(long) > 0
 		return err
-	}
-	x, was, is := &after.Sighting, before.Standing(), after.Standing()
-	history.SetStanding(row, is)
-	txn.PutFeedback(*row)
-	txn.MarkFeedback(row.ApplicationID, row.SeenAt, a.Now)
-
-	said, says := before.Report(a.Now), after.Report(a.Now)
-	flags := history.Mark(txn, row, x, said, says)
-	if x.Destination != 0 && said.Fraud != says.Fraud {
-		if err := history.Establish(ctx, txn, a.App, a.Now, x, true, flags); err != nil {
-			return err
-		}
-	}
-	if was == is {
-		return nil
-	}
-	if subject.Upkeep.Stale || !subject.Amend(x, was, is) {
-		subject.Changed = []risk.Known{{Sighting: *x, Standing: is}}
-		if err := history.Refold(ctx, txn, a.Now, subject); err != nil {
-			return err
-		}
-	}
-	subject.Put(txn)
-	return nil
+	})
+	return after, stale, err
 }

@@ -32,7 +32,6 @@ var (
 type Service struct {
 	Store  *store.Store
 	Sealer evidence.Sealer
-	Busy   *history.Busy
 	// Judge may replace the application's judge for one request. It is nil when deployed.
 	Judge func(context.Context, engine.Judge) engine.Judge
 }
@@ -95,7 +94,7 @@ func (s *Service) Assess(
 	ctx context.Context, pending *store.Pending, scope tenancy.Scope, r Request, receivedAt time.Time,
 ) (Answer, error) {
 	op := newOperation(scope, r, receivedAt)
-	judge := op.app.Judge.Judge
+	judge := op.app.Live.Judge
 	if s.Judge != nil {
 		judge = s.Judge(ctx, judge)
 	}
@@ -105,18 +104,22 @@ func (s *Service) Assess(
 	if op.Token != "" {
 		token, tokenFault = s.Sealer.Open(ctx, op.app, op.Type, op.Token, op.receivedAt)
 	}
-	return store.Continue(ctx, pending, func(ctx context.Context, txn *store.Txn) (Answer, error) {
-		d := newDraft(op, token)
-		switch err := d.read(ctx, txn, s.Busy); {
-		case err != nil:
-			return Answer{}, err
-		case len(d.own.Tombstones) > 0:
-			return recall(ctx, txn, op, d.own.Tombstones)
-		case tokenFault != nil:
-			return Answer{}, tokenFault
-		}
-		defer telemetry.Stage(ctx, "score")()
-		return d.conclude(txn, judge)
+	return store.Continue(ctx, pending, func(ctx context.Context, txn *store.Txn) (answer Answer, err error) {
+		err = history.Within(txn, op.app.ApplicationID, op.receivedAt, func(keeper *history.Keeper) (err error) {
+			d := newDraft(op, token, keeper)
+			switch err = d.read(ctx, txn); {
+			case err != nil:
+			case len(d.own.Tombstones) > 0:
+				answer, err = recall(ctx, txn, op, d.own.Tombstones)
+			case tokenFault != nil:
+				err = tokenFault
+			default:
+				defer telemetry.Stage(ctx, "score")()
+				answer, err = d.conclude(ctx, txn, judge)
+			}
+			return err
+		})
+		return answer, err
 	})
 }
 

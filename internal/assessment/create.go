@@ -10,7 +10,6 @@ import (
 	"fingertrackid.dev/ftid/internal/engine"
 	"fingertrackid.dev/ftid/internal/evidence"
 	"fingertrackid.dev/ftid/internal/history"
-	"fingertrackid.dev/ftid/internal/pseudonym"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
 	"fingertrackid.dev/ftid/internal/telemetry"
@@ -22,82 +21,72 @@ const OccurredWindow = 300 * time.Second
 // draft is an operation on its way through one run of the transaction.
 type draft struct {
 	*operation
-	token    *evidence.Token // nil for a null or invalid token
-	event    risk.Event
-	sighting risk.Sighting
+	token *evidence.Token // nil for a null or invalid token
+	event risk.Event
+	kept  history.Event
 
-	own     store.Own
-	crowd   *history.Crowd
-	history risk.History
+	own    store.Own
+	keeper *history.Keeper
+	given  history.Given
 }
 
-func newDraft(op *operation, token *evidence.Token) *draft {
-	d := &draft{operation: op, token: token, event: op.ForEngine()}
+func newDraft(op *operation, token *evidence.Token, keeper *history.Keeper) *draft {
+	d := &draft{operation: op, token: token, event: op.ForEngine(), keeper: keeper}
 	e := &d.event
-	e.Key, e.Subject = risk.Key(op.assessmentKey), pseudonym.Short(op.subjectKey)
-	e.At, e.Expires = op.receivedAt, op.expiresAt
+	e.Key, e.At, e.Expires = risk.Key(op.assessmentKey), op.receivedAt, op.expiresAt
 	if token != nil {
 		e.Evidence = &token.Evidence
 	}
-	d.sighting = risk.Observe(e, op.app.Keys.Trait)
+	d.kept = history.Event{Sighting: risk.Observe(e, op.app.Keys.Trait), SubjectKey: risk.Key(op.subjectKey)}
 	return d
 }
 
 // read makes every read at once. It locks what is the operation's or its subject's, and nothing
 // that subjects share.
-func (d *draft) read(ctx context.Context, txn *store.Txn, busy *history.Busy) error {
+func (d *draft) read(ctx context.Context, txn *store.Txn) error {
 	defer telemetry.Stage(ctx, "read history")()
 	keys := store.OwnKeys{
-		ApplicationID: d.app.ApplicationID, IDs: d.ids, Subject: d.subjectKey,
+		ApplicationID: d.app.ApplicationID, IDs: d.ids,
 		Bindings: slices.DeleteFunc([][]byte{d.accountKey, d.sessionKey}, func(key []byte) bool { return key == nil }),
 	}
 	if d.token != nil {
 		keys.Token = d.token.ID
 	}
-	shared := txn.Unlocked()
 	return store.Together(
 		func() (err error) {
 			d.own, err = txn.Own(ctx, keys)
 			return err
 		},
 		func() (err error) {
-			d.crowd, err = busy.ReadCrowd(ctx, shared, d.app.ApplicationID, d.receivedAt, &d.sighting)
+			d.given.Lists, err = d.app.Lists.Find(ctx, txn.Unlocked(), d.SubjectRef, &d.event)
 			return err
 		},
-		func() error {
-			return history.ReadReports(ctx, shared, d.app.Application, d.receivedAt, &d.sighting, &d.history)
-		},
-		func() (err error) {
-			d.history.Lists, err = d.app.Lists.Find(ctx, shared, d.SubjectRef, &d.event)
-			return err
-		},
+		func() error { return d.keeper.Fetch(ctx, true, &d.kept) },
 	)
 }
 
 // conclude is all the work between the reads and the commit of a new operation: the remaining
 // checks in the contract's order, the verdict, and its effects.
-func (d *draft) conclude(txn *store.Txn, judge engine.Judge) (Answer, error) {
+func (d *draft) conclude(ctx context.Context, txn *store.Txn, judge engine.Judge) (_ Answer, err error) {
 	if err := d.check(); err != nil {
 		return Answer{}, err
 	}
-	subject, err := history.SubjectAmong(d.own.Subject, d.app.ApplicationID, d.subjectKey)
-	if err != nil {
+	if d.kept.Facts, err = d.Data.Facts(); err != nil {
 		return Answer{}, err
 	}
 	session, _ := d.binding(d.sessionKey)
-	d.history.Subject, d.history.SessionDevice = subject.Subject, risk.ID(session.Device)
-	d.crowd.Fill(&d.history, &d.sighting)
-
-	r := judge.Step(&d.event, &d.sighting, &d.history)
+	d.given.SessionDevice = risk.ID(session.Device)
+	r, err := d.keeper.Step(ctx, judge, &d.event, &d.kept, d.given)
+	if err != nil {
+		return Answer{}, err
+	}
 	answer := Answer{
 		Created: true, AssessmentID: d.assessmentID, Status: r.Status, Action: r.Action, ScoringError: r.Failure,
 	}
 	if answer.Body, err = d.response(judge, &r.Verdict).encode(); err != nil {
 		return Answer{}, err
 	}
-	err = d.write(txn, &r, answer.Body)
-	subject.Put(txn)
-	return answer, err
+	return answer, d.write(txn, &r, answer.Body)
 }
 
 func (d *draft) check() error {

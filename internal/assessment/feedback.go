@@ -22,7 +22,7 @@ const (
 	KindOutcome Kind = "outcome"
 )
 
-// ErrRevisionConflict means that the standing revision has another value.
+// ErrRevisionConflict means that the latest revision has another value.
 var ErrRevisionConflict = errors.New("this revision stands with another value")
 
 // The types of fraud. With none given it is a takeover.
@@ -51,8 +51,8 @@ func NewFeedback(doc document.Object) Feedback {
 	}
 }
 
-// Standing is the highest revision of one kind of feedback, as it is stored.
-type Standing struct {
+// LatestFeedback is the highest revision of one kind of feedback, as it is stored.
+type LatestFeedback struct {
 	Value      string    `json:"value"`
 	FraudType  string    `json:"fraud_type,omitempty"`
 	Revision   int64     `json:"revision"`
@@ -71,19 +71,19 @@ func (s *Service) Report(
 	if f.Outcome != "" {
 		kind, value = KindOutcome, &f.Outcome
 	}
-	sent := Standing{*value, f.FraudType, f.Revision, scope.Client.ClientID, now.UTC(), attempt}
+	sent := LatestFeedback{*value, f.FraudType, f.Revision, scope.Client.ClientID, now.UTC(), attempt}
 	externalID := f.ExternalEventID
 	record, err := Amend(ctx, s.Store, pending, Amendment{
 		App: scope.App.Application, Key: scope.App.Keys.Assessment(f.AssessmentID), Now: now, BeforeFold: beforeFold,
 		Change: func(_ context.Context, _ *store.Txn, r *Record) error {
-			switch standing := r.Feedback[kind]; {
+			switch latest := r.Feedback[kind]; {
 			case r.Event.ExternalEventID != externalID:
 				return ErrUnknown
 			case !now.Before(r.ExpiresAt):
 				return ErrExpired
-			case sent.Revision > standing.Revision:
+			case sent.Revision > latest.Revision:
 				r.Feedback[kind] = sent
-			case sent.Revision == standing.Revision && !sent.agrees(standing):
+			case sent.Revision == latest.Revision && !sent.agrees(latest):
 				return ErrRevisionConflict
 			}
 			return nil
@@ -95,12 +95,12 @@ func (s *Service) Report(
 	if err != nil {
 		return Answer{}, err
 	}
-	standing := record.Feedback[kind]
-	*value, f.FraudType, f.Revision = standing.Value, standing.FraudType, standing.Revision
+	latest := record.Feedback[kind]
+	*value, f.FraudType, f.Revision = latest.Value, latest.FraudType, latest.Revision
 	body, err := json.Marshal(f)
-	return Answer{Body: body, Created: standing.Attempt == attempt, AssessmentID: f.AssessmentID}, err
+	return Answer{Body: body, Created: latest.Attempt == attempt, AssessmentID: f.AssessmentID}, err
 }
 
-func (s Standing) agrees(other Standing) bool {
+func (s LatestFeedback) agrees(other LatestFeedback) bool {
 	return s.Value == other.Value && cmp.Or(s.FraudType, Takeover) == cmp.Or(other.FraudType, Takeover)
 }

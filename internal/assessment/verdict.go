@@ -40,7 +40,7 @@ func (r Response) encode() ([]byte, error) {
 
 // Details is what is kept of a verdict beyond what the client was told.
 type Details struct {
-	// Rule is what settled the action, as in [policy.Decision]. The first release did not keep it.
+	// Rule is what settled the action, as in [policy.Decision]. Events from stored format 1 lack it.
 	Rule   string  `json:"decided_by,omitempty"`
 	Shadow *Shadow `json:"shadow,omitempty"`
 }
@@ -60,7 +60,7 @@ func (d *draft) response(judge engine.Judge, v *engine.Verdict) Response {
 	return Response{
 		SchemaVersion: "1", AssessmentID: d.assessmentID, ExternalEventID: d.ExternalEventID, EventType: d.Type,
 		Status: v.Status, TrustScore: v.Score, Action: v.Action, Reasons: v.Reasons,
-		ModelVersion: judge.Model.Version(), PolicyVersion: d.app.Judge.PolicyVersion,
+		ModelVersion: judge.Model.Version(), PolicyVersion: d.app.Live.PolicyVersion,
 		ReceivedAt: d.receivedAt.Format(TimeLayout),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 
 	"fingertrackid.dev/ftid/contracts"
 	"fingertrackid.dev/ftid/contracts/signing"
@@ -21,8 +22,31 @@ import (
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/secrets"
 	"fingertrackid.dev/ftid/internal/store"
+	"fingertrackid.dev/ftid/internal/stored"
 	"fingertrackid.dev/ftid/internal/tenancy"
 )
+
+// encoding is a store with one stored summary. It decodes and encodes what the database's would.
+type encoding struct{ summary []byte }
+
+func (e *encoding) Range(_ context.Context, reads []history.Read) error {
+	if e.summary == nil {
+		return nil
+	}
+	summary, err := history.Decode(store.Trace{TraceList: store.TraceList{Role: int64(history.Summary)}, Value: e.summary})
+	reads[0].Found = []history.Trace{summary}
+	return err
+}
+
+func (*encoding) Put(t history.Trace) {
+	if t.Summary != nil {
+		_, _ = proto.Marshal(t.Summary.Stored())
+	} else if t.Kind == history.Subject { // the event's other traces share these bytes
+		_, _ = proto.Marshal(t.Event.Stored())
+	}
+}
+
+func (*encoding) Delete(history.Key) {}
 
 // BenchmarkOwnWork is all that a scored withdrawal costs apart from HTTP and Spanner: verify, parse,
 // validate, digest, open the token, score, and encode the response and every row.
@@ -65,7 +89,7 @@ func BenchmarkOwnWork(b *testing.B) {
 	schema, err := document.Compile(contracts.AssessmentRequest)
 	must(err)
 
-	var rows store.Own
+	var summary []byte
 	work := func() (*draft, Answer) {
 		envelope, err := auth.ParseEnvelope("/v1/assessments", header)
 		if must(err); !hmac.Equal(envelope.MAC(secret, body), envelope.Signature) {
@@ -77,9 +101,9 @@ func BenchmarkOwnWork(b *testing.B) {
 		must(err)
 		opened, err := service.Sealer.Open(ctx, app, request.Type, request.Token, now)
 		must(err)
-		d := newDraft(newOperation(scope, request, now), opened)
-		d.own, d.crowd = rows, &history.Crowd{}
-		outcome, err := d.conclude(&store.Txn{}, engine.Default())
+		traces := &encoding{summary}
+		d := newDraft(newOperation(scope, request, now), opened, &history.Keeper{Store: traces, Now: now})
+		outcome, err := d.conclude(ctx, &store.Txn{}, engine.Default())
 		must(err)
 		return d, outcome
 	}
@@ -87,12 +111,12 @@ func BenchmarkOwnWork(b *testing.B) {
 	first, _ := work()
 	var subject risk.Subject
 	for day := range 10 {
-		past := first.sighting
+		past := first.kept.Sighting
 		past.At = now.AddDate(0, 0, day-10)
 		subject.Learn(&past, risk.Standing{Trust: risk.Challenged})
 	}
-	state, more := subject.Encode()
-	rows.Subject = []store.Subject{{SubjectKey: first.subjectKey, State: state, More: more}}
+	summary, err = proto.Marshal(&stored.Trace{Value: &stored.Trace_Summary{Summary: subject.Stored()}})
+	must(err)
 
 	b.ReportAllocs()
 	for b.Loop() {

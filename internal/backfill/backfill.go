@@ -3,7 +3,6 @@ package backfill
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -63,20 +62,25 @@ func (b Batch) Run(ctx context.Context, doc document.Object) ([]byte, error) {
 		}
 	}
 	var results []result
-	subjects := map[string]*history.Subject{}
+	stale := map[risk.Key]bool{}
 	for some := range slices.Chunk(events, perCommit) {
 		c, err := b.commit(ctx, some)
 		if err != nil {
 			return nil, err
 		}
 		results = append(results, c.results...)
-		maps.Copy(subjects, c.subjects)
+		for _, subject := range c.stale {
+			stale[subject] = true
+		}
 	}
 	// The rest is done for duplicates too, since the attempt that stored them may have ended early.
-	if err := b.catchUp(ctx, subjects); err != nil {
-		return nil, err
+	application := b.Scope.App.ApplicationID
+	for subject := range stale {
+		if err := history.CatchUp(ctx, b.Store, application, subject, b.Now); err != nil {
+			return nil, err
+		}
 	}
-	if err := b.establish(ctx, events); err != nil {
+	if err := history.Reconsider(ctx, b.Store, application, b.Now, kept(events)); err != nil {
 		return nil, err
 	}
 	return json.Marshal(struct {
@@ -94,55 +98,8 @@ func (b Batch) commit(ctx context.Context, events []*event) (*chunk, error) {
 	return store.Transact(ctx, b.Store.Background(), "backfill",
 		func(ctx context.Context, txn *store.Txn) (*chunk, error) {
 			c := &chunk{Batch: b, events: events, buffered: buffered}
-			return c, c.run(ctx, txn)
+			return c, history.Within(txn, b.Scope.App.ApplicationID, b.Now, func(keeper *history.Keeper) error {
+				return c.run(ctx, txn, keeper)
+			})
 		})
-}
-
-// catchUp folds the histories that were too long for their commits, each once for the whole batch.
-func (b Batch) catchUp(ctx context.Context, subjects map[string]*history.Subject) error {
-	for _, subject := range subjects {
-		if subject.Upkeep.Stale {
-			if err := history.CatchUp(ctx, b.Store, subject.ApplicationID, subject.Key, b.Now); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// establish looks again at the flagged destinations among the events, whose past has just grown.
-// It comes after the commit, so of two batches that race, the later sees the events of both.
-func (b Batch) establish(ctx context.Context, events []*event) error {
-	paid := map[uint64]*risk.Sighting{}
-	var targets []uint64
-	for _, e := range events {
-		if id := uint64(e.Sighting.Destination); id != 0 && paid[id] == nil {
-			paid[id], targets = &e.Sighting, append(targets, id)
-		}
-	}
-	app := b.Scope.App.Application
-	for len(targets) > 0 {
-		limit := len(targets) * risk.MaxFlags
-		flags, err := b.Store.Flags(ctx, app.ApplicationID, targets, b.Now, limit)
-		if err != nil {
-			return err
-		}
-		for _, flag := range flags {
-			x := paid[uint64(flag.Target)]
-			targets = slices.DeleteFunc(targets, func(id uint64) bool { return id == uint64(flag.Target) })
-			if x == nil || flag.Established != nil && *flag.Established {
-				continue
-			}
-			delete(paid, uint64(flag.Target))
-			if err := b.Store.Background().Update(ctx, "backfill", func(ctx context.Context, txn *store.Txn) error {
-				return history.Establish(ctx, txn, app, b.Now, x, false, nil)
-			}); err != nil {
-				return err
-			}
-		}
-		if len(flags) < limit {
-			break
-		}
-	}
-	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"fingertrackid.dev/ftid/internal/assessment"
 	"fingertrackid.dev/ftid/internal/document"
 	"fingertrackid.dev/ftid/internal/evidence"
-	"fingertrackid.dev/ftid/internal/pseudonym"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/tenancy"
 )
@@ -28,24 +28,29 @@ func newEvent(scope tenancy.Scope, doc document.Object, attempt string, now time
 	e := &event{
 		idKey: keys.ExternalEventID(client, said.ExternalEventID), contentKey: keys.Key("content", string(content)),
 		Record: assessment.Record{
-			ClientID: client, Event: said, Backfilled: true, Feedback: map[assessment.Kind]assessment.Standing{},
-			Key: keys.Backfilled(client, said.ExternalEventID), SubjectKey: keys.Subject(said.SubjectRef),
+			ClientID: client, Event: said, Backfilled: true,
+			Feedback: map[assessment.Kind]assessment.LatestFeedback{},
 		},
 	}
 	for kind, fraudType := range map[assessment.Kind]string{
 		assessment.KindAction: "", assessment.KindOutcome: doc.String("fraud_type"),
 	} {
 		if value := doc.String(string(kind)); value != "" {
-			e.Feedback[kind] = assessment.Standing{
+			e.Feedback[kind] = assessment.LatestFeedback{
 				Value: value, FraudType: fraudType, Revision: 1, ClientID: client, ReceivedAt: now, Attempt: attempt,
 			}
 		}
 	}
 	seen := said.ForEngine()
-	seen.Key, seen.Subject, seen.At = risk.Key(e.Key), pseudonym.Short(e.SubjectKey), said.Occurred()
+	seen.Key, seen.At = risk.Key(keys.Backfilled(client, said.ExternalEventID)), said.Occurred()
 	seen.Expires, seen.Evidence = seen.At.Add(scope.App.History()), logged(doc.Object("evidence"))
-	e.Sighting = risk.Observe(&seen, keys.Trait)
-	return e, nil
+	e.Kept = &history.Event{
+		Sighting: risk.Observe(&seen, keys.Trait), SubjectKey: risk.Key(keys.Subject(said.SubjectRef)),
+		Report: history.Report{Recommended: risk.Allow},
+	}
+	e.Kept.Facts, err = said.Data.Facts()
+	e.Tell(seen.At) // when a fraud was reported is not known, so it counts from the event
+	return e, err
 }
 
 func logged(doc document.Object) *risk.Evidence {
@@ -58,4 +63,11 @@ func logged(doc document.Object) *risk.Evidence {
 	}
 }
 
-func (e *event) known() risk.Known { return risk.Known{Sighting: e.Sighting, Standing: e.Standing()} }
+// kept gives copies of what history keeps of some events, since learning them sets their marks.
+func kept(events []*event) []*history.Event {
+	copies := make([]*history.Event, len(events))
+	for i, e := range events {
+		copies[i] = new(*e.Kept)
+	}
+	return copies
+}

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"fingertrackid.dev/ftid/internal/assessment"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/pseudonym"
 	"fingertrackid.dev/ftid/internal/store"
 	"fingertrackid.dev/ftid/internal/testing/testkit"
@@ -54,25 +57,34 @@ func newCrowd(b *testing.B, size int) crowd {
 	plain, held := m.assess(m.Visit("WITHDRAWAL", "alice", home)), m.hold("alice", home, "pix-1")
 	database := m.Admin.Store
 	app := testkit.Must(store.Find[store.Application](b.Context(), database.Reader, m.ApplicationID))(b)
-	read := func(a testkit.Assessment) store.Assessment {
+	read := func(a testkit.Assessment) store.Event {
 		key := pseudonym.New(app.HashKey).Assessment(a.ID)
-		return testkit.Must(database.Assessment(b.Context(), m.ApplicationID, key))(b)
+		return testkit.Must(database.Event(b.Context(), m.ApplicationID, key))(b)
 	}
-	originals := map[bool]store.Assessment{false: read(plain), true: read(held)}
-	const batch = 250
+	originals := map[bool]store.Event{false: read(plain), true: read(held)}
+	seed := func(txn *store.Txn, keeper *history.Keeper, i int) {
+		original := originals[i%100 == 0]
+		record := testkit.Must(assessment.Decode(original))(b)
+		key, shared := sha256.Sum256(fmt.Append(nil, i)), sha256.Sum256(fmt.Append(nil, "of", i%(size/10)))
+		kept, id := record.Kept.Stored(), binary.LittleEndian.Uint64(shared[:])
+		x := kept.Sighting
+		kept.SubjectKey, x.Device, x.Destination, x.Traits[0], x.Traits[1] = shared[:16], id, id, id, id
+		x.At -= (time.Minute + time.Duration(i)*(7*day/time.Duration(size))).Microseconds()
+		record.Kept = testkit.Must(history.EventOf(key[:16], kept))(b)
+		txn.AddEvent(testkit.Must(record.Row(m.ApplicationID, original.Response))(b))
+		for trace := range record.Kept.Traces {
+			keeper.Store.Put(trace)
+		}
+	}
+	const batch = 50
 	for first := 0; first < size; first += batch {
 		err := database.Update(b.Context(), "seed", func(_ context.Context, txn *store.Txn) error {
-			for i := first; i < first+batch; i++ {
-				row := originals[i%100 == 0]
-				key, shared := sha256.Sum256(fmt.Append(nil, i)), sha256.Sum256(fmt.Append(nil, "of", i%(size/10)))
-				row.AssessmentKey, row.SubjectKey, row.Sighting = key[:16], shared[:16], slices.Clone(row.Sighting)
-				for _, offset := range []int{27, 35, 51, 59} { // as in the migration that derives the indexes
-					copy(row.Sighting[offset:], shared[:8])
+			return history.Within(txn, m.ApplicationID, m.clock.Now(), func(keeper *history.Keeper) error {
+				for i := first; i < first+batch; i++ {
+					seed(txn, keeper, i)
 				}
-				row.SeenAt = row.SeenAt.Add(-time.Minute - time.Duration(i)*(7*day/time.Duration(size)))
-				txn.AddAssessment(row)
-			}
-			return nil
+				return nil
+			})
 		})
 		if err != nil {
 			b.Fatal(err)

@@ -34,13 +34,28 @@ type Result struct {
 	Verdict
 	Features risk.Features
 	Standing risk.Standing
-	Traces   risk.Traces
+	Marks    risk.Marks
 }
 
-// Step judges an event, of which x is the digest from [risk.Observe], and folds it into h.Subject.
-// The caller stores the traces. An event that is not the subject's latest is moved to just after
-// that one, so the order of the steps is the order of history, whatever the clocks said.
+// Step takes an event, of which x is the digest from [risk.Observe], into h.Subject, and works out
+// its marks. A past event keeps its time, and if that is not its subject's latest, the caller folds
+// the history again. Any other event is judged first.
 func (j Judge) Step(e *risk.Event, x *risk.Sighting, h *risk.History) (r Result) {
+	if e.Past != nil {
+		r.Standing = *e.Past
+	} else {
+		j.judge(e, x, h, &r)
+	}
+	r.Marks = risk.Mark(x, e.Subject, h)
+	if x.At.After(h.Subject.LastSeen()) {
+		h.Subject.Learn(x, r.Standing)
+	}
+	return r
+}
+
+// judge moves an event that is not the subject's latest to just after that one, so the order of the
+// steps is the order of history, whatever the clocks said.
+func (j Judge) judge(e *risk.Event, x *risk.Sighting, h *risk.History, r *Result) {
 	if last := h.Subject.LastSeen(); !x.At.After(last) {
 		x.At = last.Add(time.Microsecond)
 		e.At = x.At
@@ -51,10 +66,7 @@ func (j Judge) Step(e *risk.Event, x *risk.Sighting, h *risk.History) (r Result)
 	} else {
 		r.Verdict = j.Decide(&r.Features)
 	}
-	r.Traces = risk.Trace(x, e.Subject, h)
 	r.Standing = risk.StandingOf(r.Action, e.AuthFailed, "", risk.Unlabelled)
-	h.Subject.Learn(x, r.Standing)
-	return r
 }
 
 // Decide scores a snapshot and applies the policy. It needs no history, so it serves a shadow and a

@@ -124,7 +124,7 @@ func (w *world) wait(d time.Duration) { w.now = w.now.Add(d) }
 
 func (w *world) copy() *world {
 	other := *w
-	subject, err := risk.DecodeSubject(w.subject.Encode())
+	subject, err := risk.SubjectOf(w.subject.Stored())
 	if err != nil {
 		panic(err)
 	}

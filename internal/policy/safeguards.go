@@ -16,7 +16,7 @@ var safeguards = [...]struct {
 	{"cooling_off_exceeded", func(f *risk.Features) bool { return f.CoolingOffExceeded }},
 	{"mule_destination", func(f *risk.Features) bool { return f.DestinationNewPayers24h >= risk.MulePayers }},
 	{"first_withdrawal", func(f *risk.Features) bool {
-		return f.EventType == risk.Withdrawal && (!f.HasHistory || f.FirstWithdrawal && !f.DeviceChallenged)
+		return f.EventType.Has(risk.PaysOut) && (!f.HasHistory || f.FirstWithdrawal && !f.DeviceChallenged)
 	}},
 	{"new_destination_on_unproven_device", func(f *risk.Features) bool {
 		return f.NewDestination && f.UnprovenDevice()
@@ -30,7 +30,7 @@ var safeguards = [...]struct {
 	{"failed_challenges", (*risk.Features).AfterFailedChallenges},
 	{"credential_stuffing", (*risk.Features).AmidStuffing},
 	{"new_hosting", (*risk.Features).FromNewHosting},
-	{"dormant_login", func(f *risk.Features) bool { return f.Dormant && f.EventType == risk.Login }},
+	{"dormant_login", func(f *risk.Features) bool { return f.Dormant && f.EventType.Has(risk.Authenticates) }},
 }
 
 const withheldEvidence = "withheld_evidence"

@@ -1,28 +1,19 @@
 package policy
 
 import (
-	_ "embed" // for firstDefaults
 	"fmt"
 
 	"fingertrackid.dev/ftid/internal/risk"
 )
 
-// firstDefaults are the defaults of the first release, which stored none with a policy. They never change.
-//
-//go:embed first_defaults.yaml
-var firstDefaults string
-
 // Load reads a stored policy over the defaults that were stored with it, so that no release changes
-// what it means. Nil stands for the first release's defaults.
+// what it means.
 //
 // A safeguard that those defaults do not name is off. An event type that they do not name gets the
 // policy's thresholds and null_score for LOGIN.
-func Load(source string, defaults *string) (*Policy, error) {
-	if defaults == nil {
-		defaults = &firstDefaults
-	}
+func Load(source, defaults string) (*Policy, error) {
 	base := parser{stored: true, lenient: true}
-	if err := base.parse([]byte(*defaults)); err != nil {
+	if err := base.parse([]byte(defaults)); err != nil {
 		return nil, fmt.Errorf("reading the policy's defaults: %w", err)
 	}
 	p := parser{stored: true, policy: base.policy}

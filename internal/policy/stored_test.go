@@ -1,23 +1,19 @@
 package policy
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"os"
 	"reflect"
 	"testing"
 
 	"fingertrackid.dev/ftid/internal/risk"
 )
 
-func TestTheFirstDefaultsNeverChange(t *testing.T) {
-	const want = "d4d0377d3cd37a879da1af3ff343611d64f47982962563a7dfd24f3309468bd0"
-	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(firstDefaults))); got != want {
-		t.Errorf("first_defaults.yaml has changed, and with it the meaning of stored policies: %s", got)
+func TestAPolicyOfFormat1KeepsItsMeaning(t *testing.T) {
+	defaults, err := os.ReadFile("../migrate/format1_policy.yaml")
+	if err != nil {
+		t.Fatal(err)
 	}
-}
-
-func TestAPolicyOfTheFirstReleaseKeepsItsMeaning(t *testing.T) {
-	p, err := Load("thresholds: {LOGIN: {deny_below: 5}}", nil)
+	p, err := Load("thresholds: {LOGIN: {deny_below: 5}}", string(defaults))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,11 +43,11 @@ func TestAPolicyOfTheFirstReleaseKeepsItsMeaning(t *testing.T) {
 }
 
 func TestAPolicyIsReadOverItsOwnDefaults(t *testing.T) {
-	if p, err := Load("{}", &DefaultSource); err != nil || !reflect.DeepEqual(p, Default()) {
+	if p, err := Load("{}", DefaultSource); err != nil || !reflect.DeepEqual(p, Default()) {
 		t.Errorf("over today's: got %+v, %v", p, err)
 	}
 	later := "thresholds: {LOGIN: {challenge_below: 33}, LOAN: {}}\nnull_score: REVIEW\nsafeguards: {newer: DENY}"
-	p, err := Load("{}", &later)
+	p, err := Load("{}", later)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +61,7 @@ func TestAStoredRuleIsNotHeldToNewerLimits(t *testing.T) {
 	if _, err := Parse([]byte(source)); err == nil {
 		t.Fatal("a new policy may not have this rule")
 	}
-	p, err := Load(source, nil)
+	p, err := Load(source, DefaultSource)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,19 +1,22 @@
 package query
 
-import "fingertrackid.dev/ftid/internal/risk"
+import (
+	"fingertrackid.dev/ftid/internal/risk"
+	"fingertrackid.dev/ftid/internal/stored"
+)
 
-// Counts sums up some assessments. It is stored, so add members but never rename one.
+// Counts sums up some assessments.
 type Counts struct {
-	Actions map[risk.Action]int `json:"actions,omitzero"`
+	Actions map[risk.Action]int
 	// Reasons counts those that spoke against an event.
-	Reasons          map[string]int `json:"reasons,omitzero"`
-	NoToken          int            `json:"no_token,omitzero"`
-	ChallengesPassed int            `json:"challenges_passed,omitzero"`
-	ChallengesFailed int            `json:"challenges_failed,omitzero"`
-	Fraud            int            `json:"fraud,omitzero"`
-	FraudAllowed     int            `json:"fraud_allowed,omitzero"`
-	Honest           int            `json:"honest,omitzero"`
-	HonestStopped    int            `json:"honest_stopped,omitzero"`
+	Reasons          map[string]int
+	NoToken          int
+	ChallengesPassed int
+	ChallengesFailed int
+	Fraud            int
+	FraudAllowed     int
+	Honest           int
+	HonestStopped    int
 }
 
 // NoTokenReason is the reason that every event with a null token has.
@@ -69,4 +72,30 @@ func (c *Counts) add(more Counts) {
 	c.FraudAllowed += more.FraudAllowed
 	c.Honest += more.Honest
 	c.HonestStopped += more.HonestStopped
+}
+
+func (c *Counts) stored() *stored.Hour_Counts {
+	return &stored.Hour_Counts{
+		Actions: recast[string, int64](c.Actions), Reasons: recast[string, int64](c.Reasons), NoToken: int64(c.NoToken),
+		ChallengesPassed: int64(c.ChallengesPassed), ChallengesFailed: int64(c.ChallengesFailed),
+		Fraud: int64(c.Fraud), FraudAllowed: int64(c.FraudAllowed),
+		Honest: int64(c.Honest), HonestStopped: int64(c.HonestStopped),
+	}
+}
+
+func countsOf(m *stored.Hour_Counts) *Counts {
+	return &Counts{
+		Actions: recast[risk.Action, int](m.Actions), Reasons: recast[string, int](m.Reasons), NoToken: int(m.NoToken),
+		ChallengesPassed: int(m.ChallengesPassed), ChallengesFailed: int(m.ChallengesFailed),
+		Fraud: int(m.Fraud), FraudAllowed: int(m.FraudAllowed),
+		Honest: int(m.Honest), HonestStopped: int(m.HonestStopped),
+	}
+}
+
+func recast[K ~string, V int | int64, FromK ~string, FromV int | int64](counts map[FromK]FromV) map[K]V {
+	out := make(map[K]V, len(counts))
+	for name, n := range counts {
+		out[K(name)] = V(n)
+	}
+	return out
 }

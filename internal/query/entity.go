@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
 )
@@ -100,15 +101,14 @@ func (e Entity) raw() []byte {
 
 // index leads to its events, among which those of an address have the rest of its block.
 func (e Entity) index() store.EventIndex {
-	switch e.Kind {
-	case KindSubject:
-		return store.EventsOfSubject(e.raw())
-	case KindDevice:
-		return store.EventsOfDevice(binary.BigEndian.Uint64(e.raw()))
-	case KindAddress:
-		return store.EventsOfBlock(binary.BigEndian.Uint64(e.raw()))
-	case KindDestination:
-		return store.EventsOfDestination(binary.BigEndian.Uint64(e.raw()))
+	kind, traced := map[Kind]history.Kind{
+		KindDevice: history.Device, KindAddress: history.Block, KindDestination: history.Destination,
+	}[e.Kind]
+	switch {
+	case traced:
+		return history.EventsAt(kind, history.TargetOf(risk.ID(binary.BigEndian.Uint64(e.raw()))))
+	case e.Kind == KindSubject:
+		return history.EventsAt(history.Subject, history.Target(e.raw()))
 	}
-	return store.EventIndex{}
+	return store.EventsByTime()
 }

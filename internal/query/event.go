@@ -17,6 +17,7 @@ import (
 // Event is a stored event, with what lists show of it at hand.
 type Event struct {
 	assessment.Record
+	Key []byte
 	// ID is the assessment's ID, or for a backfilled event, which has none, its key in hex.
 	ID   string
 	At   time.Time
@@ -31,25 +32,29 @@ type Event struct {
 	Destination Entity
 }
 
-func newEvent(row store.Assessment) (Event, error) {
+func newEvent(row store.Event) (Event, error) {
 	r, err := assessment.Decode(row)
-	x := &r.Sighting
+	if err != nil {
+		return Event{}, err
+	}
+	x := r.Kept
 	e := Event{
 		Record:      r,
+		Key:         row.AssessmentKey,
 		ID:          r.Assessment.AssessmentID,
 		At:          row.SeenAt.UTC(),
 		Type:        r.Event.Type,
 		Action:      r.Assessment.Action,
 		Score:       r.Assessment.TrustScore,
-		Subject:     newEntity(KindSubject, row.SubjectKey, r.Event.SubjectRef),
+		Subject:     newEntity(KindSubject, x.SubjectKey[:], r.Event.SubjectRef),
 		Device:      traitEntity(KindDevice, "", x.Device),
 		Address:     traitEntity(KindAddress, "", x.Block(), x.Address()),
 		Destination: traitEntity(KindDestination, r.Event.Data.Destination, x.Destination),
 	}
 	if r.Backfilled {
-		e.ID = hex.EncodeToString(r.Key)
+		e.ID = hex.EncodeToString(e.Key)
 	}
-	return e, err
+	return e, nil
 }
 
 // Event reads one by its ID. It fails with store.ErrNotFound if that has expired or been erased.
@@ -69,7 +74,7 @@ func (v View) eventAt(ctx context.Context, key []byte) (Event, error) {
 	if len(key) != len(risk.Key{}) {
 		return Event{}, store.ErrNotFound
 	}
-	row, err := v.snapshot.Assessment(ctx, v.App.ApplicationID, key)
+	row, err := v.snapshot.Event(ctx, v.App.ApplicationID, key)
 	if err == nil && !row.ExpiresAt.After(v.Now) {
 		err = store.ErrNotFound
 	}

@@ -42,11 +42,12 @@ func (v View) Profile(ctx context.Context, of Entity) (p Profile, err error) {
 	}
 	p.Devices, p.Destinations = tiesOfKind(p.Events, KindDevice), tiesOfKind(p.Events, KindDestination)
 	p.Places = tiesOfKind(p.Events, KindAddress)
-	subject, err := history.ReadSubject(ctx, v.snapshot, v.App.ApplicationID, of.raw())
+	keeper := history.Keeper{Store: history.From(v.snapshot, v.App.ApplicationID)}
+	subject, err := keeper.Subject(ctx, risk.Key(of.raw()))
 	if err != nil {
 		return p, err
 	}
-	p.Usuals = v.usuals(subject.Subject, p.Events)
+	p.Usuals = v.usuals(subject, p.Events)
 	for _, running := range subject.CoolingOffs(v.Now) {
 		event, err := v.eventAt(ctx, running.Event[:])
 		if errors.Is(err, store.ErrNotFound) {
@@ -85,7 +86,7 @@ func (e *Event) Place() string {
 	if e.Features.Country != "" {
 		parts = append(parts, e.Features.Country)
 	}
-	if at := e.Sighting.Location(); at != nil {
+	if at := e.Kept.Location(); at != nil {
 		parts = append(parts, fmt.Sprintf("%.1f, %.1f", at.Lat, at.Long))
 	}
 	if e.Features.ASN != 0 {

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"net/netip"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
 )
@@ -55,8 +55,6 @@ func (v View) candidates(text string) []Entity {
 		newEntity(KindSubject, v.keys.Subject(text), text),
 		traitEntity(KindDevice, "", hash.Device(text)),
 		traitEntity(KindDestination, text, hash.Destination(text)),
-		// The first release filed a destination under the spelling that was sent.
-		traitEntity(KindDestination, text, hash("destination", text)),
 	}
 	if parsed, err := netip.ParseAddr(text); err == nil {
 		address, block := hash.Address(parsed)
@@ -65,7 +63,7 @@ func (v View) candidates(text string) []Entity {
 	if listed, err := ParseEntity(KindDevice, text); err == nil {
 		all = append(all, listed)
 	}
-	return slices.Compact(all)
+	return all
 }
 
 // eventsNamed takes the text as an assessment's ID, and as each client's external event ID.
@@ -110,17 +108,18 @@ func (v View) handled(ctx context.Context, handle string) (found []Entity, err e
 	}
 	ending, _ := hex.DecodeString(parts[1] + parts[2]) // the pattern has checked it
 	if parts[1] != "" {
-		devices, err := v.snapshot.DevicesEndingIn(ctx, v.App.ApplicationID, ending)
+		devices, err := history.EndingIn(ctx, v.snapshot, v.App.ApplicationID, history.Device, ending)
 		for _, id := range devices {
-			found = append(found, traitEntity(KindDevice, "", risk.ID(id)))
+			found = append(found, traitEntity(KindDevice, "", id))
 		}
 		return found, err
 	}
-	blocks, err := v.snapshot.BlocksEndingIn(ctx, v.App.ApplicationID, ending)
+	blocks, err := history.EndingIn(ctx, v.snapshot, v.App.ApplicationID, history.Block, ending)
 	for i := 0; i < len(blocks) && err == nil; i++ {
 		var page Page
 		has := func(e *Event) bool { return e.Address.Name == handle }
-		page, err = v.page(ctx, store.EventQuery{Index: store.EventsOfBlock(blocks[i])}, has, "", 1, linkReach)
+		block := history.EventsAt(history.Block, history.TargetOf(blocks[i]))
+		page, err = v.page(ctx, store.EventQuery{Index: block}, has, "", 1, linkReach)
 		if page.Cut {
 			err = fmt.Errorf("%w: the search stopped at its bound of %d events in that address's block, "+
 				"so search for the address itself", ErrBadQuery, linkReach)

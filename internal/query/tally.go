@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
+	"fingertrackid.dev/ftid/internal/stored"
 )
 
 const (
@@ -21,9 +23,9 @@ const (
 
 // tally is one hour's counts.
 type tally struct {
-	CountedAt   time.Time                  `json:"counted_at"`
-	FirstExpiry time.Time                  `json:"first_expiry,omitzero"`
-	Types       map[risk.EventType]*Counts `json:"types,omitzero"`
+	CountedAt   time.Time
+	FirstExpiry time.Time
+	Types       map[risk.EventType]*Counts
 
 	row store.Tally
 }
@@ -43,11 +45,32 @@ func (v View) tallies(ctx context.Context, from, until time.Time) ([]tally, erro
 		if hour.row = row; row.Counts == nil {
 			continue
 		}
-		if err := json.Unmarshal(row.Counts, hour); err != nil {
+		if err := hour.decode(); err != nil {
 			return nil, fmt.Errorf("decoding a tally: %w", err)
 		}
 	}
 	return hours, nil
+}
+
+func (t *tally) encode() ([]byte, error) {
+	m := &stored.Hour{
+		CountedAt: timestamppb.New(t.CountedAt), FirstExpiry: timestamppb.New(t.FirstExpiry),
+		Types: map[string]*stored.Hour_Counts{},
+	}
+	for eventType, counts := range t.Types {
+		m.Types[string(eventType)] = counts.stored()
+	}
+	return proto.Marshal(m)
+}
+
+func (t *tally) decode() error {
+	var m stored.Hour
+	err := proto.Unmarshal(t.row.Counts, &m)
+	t.CountedAt, t.FirstExpiry, t.Types = m.CountedAt.AsTime(), m.FirstExpiry.AsTime(), map[risk.EventType]*Counts{}
+	for eventType, counts := range m.Types {
+		t.Types[risk.EventType(eventType)] = countsOf(counts)
+	}
+	return err
 }
 
 func (t *tally) add(e *Event) {
@@ -100,7 +123,7 @@ func (v View) recount(ctx context.Context, from, until time.Time) error {
 			return err
 		}
 		for _, hour := range hours {
-			if hour.row.Counts, err = json.Marshal(hour); err != nil {
+			if hour.row.Counts, err = hour.encode(); err != nil {
 				return err
 			}
 			txn.PutCounts(hour.row)

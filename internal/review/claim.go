@@ -25,7 +25,7 @@ var ErrNoCase = fmt.Errorf("%w: no case is free: each has been decided, or someo
 // Claim keeps others from deciding a waiting case for a while. Its holder may claim it again.
 func (d Desk) Claim(ctx context.Context, e *query.Event) error {
 	return d.Admin.Apply(ctx, func(ctx context.Context, c *admin.Change) error {
-		row, err := c.Assessment(ctx, d.App.ApplicationID, e.Key)
+		row, err := c.Event(ctx, d.App.ApplicationID, e.Key)
 		if err != nil {
 			return err
 		}

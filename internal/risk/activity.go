@@ -8,9 +8,8 @@ type activity struct {
 	expires  int64
 	events   tallies // by event type
 	failures tallies
-	// The amounts of the last 24 hours, by asset.
-	withdrawals sums
-	trades      sums
+	// amounts are those of the last 24 hours, by asset.
+	amounts byType[sums]
 }
 
 // sums is a window of amounts, with the trace of those that did not fit.
@@ -40,14 +39,19 @@ func typeKey(t EventType) ID { return ID(t.Index() + 1) }
 func (a *activity) add(x *Sighting) {
 	m := x.mark()
 	a.last, a.expires = max(a.last, m.at), max(a.expires, m.expires)
-	for _, ts := range []*tallies{&a.events, &a.failures, &a.withdrawals.tallies, &a.trades.tallies} {
-		ts.prune(m.at)
+	a.events.prune(m.at)
+	a.failures.prune(m.at)
+	for _, s := range a.amounts {
+		if s != nil {
+			s.prune(m.at)
+		}
 	}
 	a.events.add(velocityWindow, typeKey(x.Type), m, 1)
 	if x.AuthFailed {
 		a.failures.add(failureWindow, 0, m, 1)
 	}
-	if s := a.amounts(x.Type); s != nil {
+	if x.Type.Has(HasAmount) {
+		s := a.amounts.use(x.Type)
 		for key, amount := range x.amounts {
 			if !s.add(amountWindow, key, m, amount) {
 				s.lost.add(key, m.at, min(m.expires, m.at+day))
@@ -56,14 +60,22 @@ func (a *activity) add(x *Sighting) {
 	}
 }
 
-func (a *activity) amounts(t EventType) *sums {
-	switch t {
-	case Withdrawal:
-		return &a.withdrawals
-	case Trade:
-		return &a.trades
+// byType holds a value for each event type that has needed one.
+type byType[V any] [TypeCount]*V
+
+// use gives a type's value, to change.
+func (b *byType[V]) use(t EventType) *V {
+	i := t.Index()
+	b[i] = b.of(t)
+	return b[i]
+}
+
+// of gives a type's value, to read.
+func (b *byType[V]) of(t EventType) *V {
+	if v := b[t.Index()]; v != nil {
+		return v
 	}
-	return nil
+	return new(V)
 }
 
 // tally sums one step of a window. It ends as soon as any event in it expires or leaves the

@@ -24,15 +24,15 @@ func BenchmarkAssess(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				s, err := risk.DecodeSubject(states[i][0], states[i][1])
+				s, err := risk.Decoded(states[i])
 				if err != nil {
 					b.Fatal(err)
 				}
 				x := risk.Observe(&events[i], hash)
 				engine.Default().Step(&events[i], &x, &risk.History{Subject: s})
-				s.Encode()
+				risk.Encoded(s)
 			}
-			b.ReportMetric(float64(len(states[i][0])+len(states[i][1])), "stored-bytes")
+			b.ReportMetric(float64(len(states[i])), "stored-bytes")
 		})
 	}
 }

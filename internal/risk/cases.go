@@ -10,7 +10,7 @@ func (f *Features) UnprovenDevice() bool {
 // FromNewHosting says that a login, a withdrawal or a change comes from a rented or hidden network
 // that the subject has not used.
 func (f *Features) FromNewHosting() bool {
-	return f.NewHosting && (f.EventType == Login || f.EventType == Withdrawal || f.EventType == AccountChange)
+	return f.NewHosting && f.EventType.Has(Authenticates|PaysOut|ChangesAccount)
 }
 
 // AmidStuffing says that a login comes from a network that is guessing passwords, on no proven device.
@@ -18,7 +18,7 @@ func (f *Features) AmidStuffing() bool { return f.NetworkUnderAttack && !f.Prove
 
 // AfterFailedChallenges says that a withdrawal comes from a device on which challenges were guessed at.
 func (f *Features) AfterFailedChallenges() bool {
-	return f.EventType == Withdrawal && f.DeviceFailedChallenges >= 5
+	return f.EventType.Has(PaysOut) && f.DeviceFailedChallenges >= 5
 }
 
 // NewToReportedDestination says that a subject begins to pay an established destination while a

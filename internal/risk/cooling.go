@@ -55,7 +55,7 @@ func (s *Subject) coolIfChanged(x *Sighting) {
 	if !known {
 		since = now
 	}
-	if x.Type == AccountChange && now-since < day && !x.deviceUnknown() {
+	if x.Type.Has(ChangesAccount) && now-since < day && !x.deviceUnknown() {
 		s.cool(x, since)
 	}
 }
@@ -80,7 +80,7 @@ func (s *Subject) cool(x *Sighting, since int64) {
 // share is a withdrawal's size against the usual one from before a cooling-off, if that covers it.
 func (s *Subject) share(x *Sighting, c *cooling) (share float64, covered bool) {
 	h, now := &s.trusted, x.At.UnixMicro()
-	if x.Type != Withdrawal || !c.live(now) {
+	if !x.Type.Has(PaysOut) || !c.live(now) {
 		return 0, false
 	}
 	if since, ok := h.devices.firstUse(x.Device, now); ok && since < c.since {
@@ -89,10 +89,11 @@ func (s *Subject) share(x *Sighting, c *cooling) (share float64, covered bool) {
 	if since, ok := h.payeeSince(x, now); ok && since < c.since {
 		return 0, false
 	}
-	if usual := h.withdrawals.days.largestBefore(valueKey, c.since, now); x.Value > 0 && usual > 0 {
+	days := h.accounts.of(x.Type).days
+	if usual := days.largestBefore(valueKey, c.since, now); x.Value > 0 && usual > 0 {
 		return x.Value / usual, true
 	}
-	if usual := h.withdrawals.days.largestBefore(x.asset, c.since, now); usual > 0 {
+	if usual := days.largestBefore(x.asset, c.since, now); usual > 0 {
 		return x.Amount / usual, true
 	}
 	return noUsual, true

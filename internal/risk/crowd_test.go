@@ -14,7 +14,7 @@ func (w *world) logIn(n int, subject ID, edits ...edit) {
 	binary.BigEndian.PutUint64(e.Key[8:], uint64(n))
 	x := observe(e)
 	w.BlockLogins = slices.DeleteFunc(w.BlockLogins, func(l CountedLogin) bool { return w.now.Sub(l.At) >= LoginSpan })
-	if weight := Trace(&x, subject, &w.History).BlockWeight; weight != 0 {
+	if weight := Mark(&x, subject, &w.History).BlockWeight; weight != 0 {
 		w.BlockLogins = append(w.BlockLogins, CountedLogin{w.now, subject, x.Address(), weight})
 	}
 }
@@ -69,24 +69,12 @@ func TestADestinationKeepsFewPaymentsAndStillShowsASurge(t *testing.T) {
 		if young && got < min(i+1, MulePayers) || i < MulePayers && got != i+1 || !young && got != 0 {
 			t.Fatalf("payer %d is counted as number %d", i+1, got)
 		}
-		if role := Trace(new(observe(usualEvent(w.now, payment))), ID(2+i), &w.History).Payment; role != 0 {
+		if role := Mark(new(observe(usualEvent(w.now, payment))), ID(2+i), &w.History).Payment; role != 0 {
 			w.Payments = append(w.Payments, Payment{w.now, ID(2 + i), role})
 		}
 		if w.wait(time.Minute); len(w.Payments) > MaxPayments/3 {
 			t.Fatalf("%d payments are kept", len(w.Payments))
 		}
-	}
-}
-
-func TestADestinationTrustedUnderTheFirstReleaseIsNotYoung(t *testing.T) {
-	payer, payment := regular(), withdraw(1, "BRL", "own")
-	first, _ := payer.Subject.Encode()
-	payer.Subject, _ = DecodeSubject(first, nil)
-	role := Trace(new(observe(usualEvent(payer.now, payment))), 2, &payer.History).Payment
-	newcomer := newWorld()
-	newcomer.now, newcomer.Payments = payer.now, []Payment{{payer.now, 2, role}}
-	if f := newcomer.features(payment); role&Start != 0 || f.DestinationNewPayers24h != 0 {
-		t.Errorf("role %b, and then %+v", role, f)
 	}
 }
 

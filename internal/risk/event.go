@@ -57,6 +57,8 @@ type Event struct {
 	AccountCreated time.Time
 	Attributes     map[string]any
 	Evidence       *Evidence // nil for a null token
+	// Past is set for an event that is only learned, and not judged. It is how that event counts.
+	Past *Standing
 }
 
 // Lists names the watchlists that an event's parts are on.
@@ -92,29 +94,23 @@ type History struct {
 	Labels []Label
 }
 
-// Traces are what an event leaves for the signals that span subjects.
-type Traces struct {
+// Marks say which of the signals that span subjects will read an event, and what it stands for there.
+type Marks struct {
 	// The weights of its [CountedLogin] for its block and its fingerprint. At 0 it is not counted.
 	BlockWeight       int64
 	FingerprintWeight int64
 	// Payment is what it says about its destination. At 0 it need not be read again.
 	Payment Role
-	// An event writes one of its device's users, or drops one. The other of these is zero.
-	PutUser  DeviceUser
-	DropUser ID
 }
 
-// Trace works out an event's traces. It comes before the event is learned.
-func Trace(x *Sighting, subject ID, h *History) (t Traces) {
-	if x.Type == Login {
-		t.BlockWeight = loginWeight(x, subject, x.Block(), h.BlockLogins)
-		t.FingerprintWeight = loginWeight(x, subject, x.Fingerprint(), h.FingerprintLogins)
+// Mark works out an event's marks. It comes before the event is learned.
+func Mark(x *Sighting, subject ID, h *History) (m Marks) {
+	if x.Type.Has(Authenticates) {
+		m.BlockWeight = loginWeight(x, subject, x.Block(), h.BlockLogins)
+		m.FingerprintWeight = loginWeight(x, subject, x.Fingerprint(), h.FingerprintLogins)
 	}
 	if x.Destination != 0 {
-		t.Payment = paymentRole(x, subject, h)
+		m.Payment = paymentRole(x, subject, h)
 	}
-	if x.Device != 0 {
-		t.PutUser, t.DropUser = noteUser(x, subject, h.DeviceUsers)
-	}
-	return t
+	return m
 }

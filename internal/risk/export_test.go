@@ -2,11 +2,13 @@ package risk
 
 // Fixtures gives the benchmark, which needs the policy package too, a stored subject and its next
 // event: for a usual subject and for one at every bound.
-func Fixtures() (names []string, states [][2][]byte, events []Event) {
+func Fixtures() (names []string, states [][]byte, events []Event) {
 	for _, w := range []*world{regular(), full()} {
-		first, tagged := w.Subject.Encode()
-		states = append(states, [2][]byte{first, tagged})
+		states = append(states, encoded(w.Subject))
 		events = append(events, usualEvent(w.now, withdraw(100, "BRL", "own")))
 	}
 	return []string{"usual", "full"}, states, events
 }
+
+// The stored form, for the benchmark.
+var Encoded, Decoded = encoded, decoded

@@ -43,7 +43,7 @@ func Extract(e *Event, x *Sighting, h *History) Features {
 	}
 	f.compareAmounts(x, s, now)
 	f.compareCoolings(x, s, now)
-	if x.Type == Withdrawal {
+	if x.Type.Has(PaysOut) {
 		f.compareDestination(x, &s.trusted, now)
 		if !slices.Contains(h.Lists.Destination, AllowList) {
 			f.comparePayments(e.Subject, h.Payments, now)
@@ -126,10 +126,10 @@ func (f *Features) compareNetwork(x *Sighting, h *habits, now int64) {
 }
 
 func (f *Features) compareAmounts(x *Sighting, s *Subject, now int64) {
-	trusted, recent := s.trusted.account(x.Type), s.recent.amounts(x.Type)
-	if trusted == nil {
+	if !x.Type.Has(HasAmount) {
 		return
 	}
+	trusted, recent := s.trusted.accounts.of(x.Type), s.recent.amounts.of(x.Type)
 	f.Amount24h = x.Amount + recent.sum(x.asset, now)
 	f.UsualAmount, f.UsualAmount24h = trusted.days.usual(x.Type, x.asset, now)
 	f.NewAsset = f.UsualAmount == 0
@@ -143,7 +143,7 @@ func (f *Features) compareAmounts(x *Sighting, s *Subject, now int64) {
 	hasUsual := f.UsualValue > 0 || !f.NewAsset
 	f.AmountsOverflowed = recent.lost.has(compared, now) || !hasUsual && trusted.lost.has(x.asset, now) ||
 		x.Value > 0 && f.UsualValue == 0 && trusted.lost.has(valueKey, now)
-	if x.Type == Withdrawal {
+	if x.Type.Has(PaysOut) {
 		f.FirstWithdrawal = trusted.days.empty(now)
 		f.NoUsualAmount = (f.NewAsset || trusted.untried.has(now, x.asset)) &&
 			(f.UsualValue == 0 || trusted.untried.has(now, valueKey))

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// FeaturesVersion goes up whenever features are added. The first release's snapshots have none.
+// FeaturesVersion goes up whenever features are added. A snapshot without one is of version 1.
 const FeaturesVersion = 2
 
 // Features is all that a model and a policy look at. It is stored as an assessment's snapshot, and

@@ -30,7 +30,7 @@ func (a *account) add(x *Sighting, t Trust) {
 			a.lost.add(key, m.at, m.expires)
 		case t == Challenged:
 			a.untried = slices.DeleteFunc(a.untried, func(asset trait) bool { return asset.id == key })
-		case first && x.Type == Withdrawal:
+		case first && x.Type.Has(PaysOut):
 			a.untried.add(key, mark{m.at, m.at + day}, maxLedgerDays)
 		}
 	}
@@ -99,7 +99,7 @@ func (l ledger) usual(t EventType, asset ID, now int64) (amount, daily float64) 
 	switch {
 	case daily > 0:
 		return amount, max(daily, vouched)
-	case t == Withdrawal:
+	case t.Has(PaysOut):
 		return amount, assumedPerDay * vouched
 	}
 	return amount, 0

@@ -33,14 +33,6 @@ var builtin = sync.OnceValue(func() *Model {
 // Builtin is the model of an application that has set none.
 func Builtin() *Model { return builtin() }
 
-// BuiltinNamed finds the built-in model of this release or an earlier one.
-func BuiltinNamed(version string) (*Model, bool) {
-	if version == "points-1" {
-		return ModelOf(version, func(f *Features) []Reason { return points1{f}.findings() }), true
-	}
-	return Builtin(), version == Builtin().version
-}
-
 // ModelOf makes a model whose reasons come from code. It has no steps and no file.
 func ModelOf(version string, findings func(*Features) []Reason) *Model {
 	return &Model{version: version, steps: make([][]Step, len(Signals)), findings: findings}

@@ -18,17 +18,6 @@ func TestTheBuiltInModelChangesOnlyWithItsVersion(t *testing.T) {
 	}
 }
 
-func TestTheFirstModelIsStillReproduced(t *testing.T) {
-	first, _ := BuiltinNamed("points-1")
-	for want, edits := range map[int][]edit{
-		100: nil, 58: {on("x")}, 56: {fingerprint("x"), from("192.0.2.1", 64501)}, 55: {withdraw(5000, "BRL", "own")},
-	} {
-		if r := first.Score(new(regular().features(edits...))); *r.Score != want {
-			t.Errorf("got %d for %v, want %d", *r.Score, r.Reasons, want)
-		}
-	}
-}
-
 func TestAModelsFileReadsBackHoweverItIsSaved(t *testing.T) {
 	file := Builtin().File("a \"note\"\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(file)

@@ -2,17 +2,12 @@ package risk
 
 import "slices"
 
-const (
-	maxPayees = 256
-	// longAgo stands for the first use of a destination that was trusted before such times were kept.
-	longAgo = 1
-)
+const maxPayees = 256
 
 // payee is a destination that trusted withdrawals went to. Its mark begins with the first of them.
 type payee struct {
-	id       ID
-	spelling ID // the latest
-	shape    ID
+	id    ID
+	shape ID
 	mark
 }
 
@@ -24,7 +19,7 @@ func (h *habits) addPayee(x *Sighting) {
 		return
 	}
 	m := x.mark()
-	paid := payee{x.Destination, x.Spelling, x.shape, m}
+	paid := payee{x.Destination, x.shape, m}
 	if since, ok := h.payeeSince(x, m.at); ok {
 		paid.at = since
 	}
@@ -39,7 +34,6 @@ func (h *habits) addPayee(x *Sighting) {
 		h.payees = slices.Delete(h.payees, 0, 1)
 	}
 	h.payees = append(h.payees, paid)
-	h.destinations.add(x.Spelling, m, maxDestinations)
 }
 
 // payeeSince is when the subject began to trust the event's destination.
@@ -49,19 +43,11 @@ func (h *habits) payeeSince(x *Sighting, now int64) (since int64, trusted bool) 
 			return p.at, true
 		}
 	}
-	return longAgo, h.destinations.has(now, x.Spelling, x.Destination)
+	return 0, false
 }
 
 // imitated says whether a destination that the subject trusts has the shape of the event's.
 func (h *habits) imitated(x *Sighting, now int64) bool {
 	return x.shape != 0 && (h.lostShapes.has(x.shape, now) ||
 		slices.ContainsFunc(h.payees, func(p payee) bool { return p.shape == x.shape && p.live(now) }))
-}
-
-// followFirstRelease forgets the payees that the first release, during a rollback, has taken out of
-// the destinations after feedback. If those are full it may only have made room.
-func (h *habits) followFirstRelease() {
-	if len(h.destinations) < maxDestinations {
-		h.payees = slices.DeleteFunc(h.payees, func(p payee) bool { return !h.destinations.has(0, p.spelling) })
-	}
 }

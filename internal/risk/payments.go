@@ -26,8 +26,6 @@ const (
 	Start Role = 1 << iota
 	// Anchor shows how long the destination has been in use. There is about one a week.
 	Anchor
-	// Inherited is an anchor whose subject trusted the destination before a release that kept anchors.
-	Inherited
 )
 
 // Payment is a withdrawal with a role.
@@ -43,12 +41,11 @@ func paymentRole(x *Sighting, subject ID, h *History) (role Role) {
 	if h.Subject != nil {
 		since, trusted = h.Subject.trusted.payeeSince(x, now)
 	}
-	anchored, inherited, started, starts := false, false, false, 0
+	anchored, started, starts := false, false, 0
 	for _, p := range h.Payments {
 		// A backfilled event may be older than what is known, and its age is then negative.
 		age := now - p.At.UnixMicro()
 		anchored = anchored || p.Role&Anchor != 0 && -hour <= age && age < week
-		inherited = inherited || p.Role&Inherited != 0
 		if p.Role&Start != 0 && max(age, -age) < day {
 			started = started || p.Subject == subject && age >= 0
 			if max(age, -age) < startStep {
@@ -62,9 +59,6 @@ func paymentRole(x *Sighting, subject ID, h *History) (role Role) {
 	if !anchored {
 		role |= Anchor
 	}
-	if trusted && since == longAgo && !inherited {
-		role |= Anchor | Inherited
-	}
 	return role
 }
 
@@ -72,9 +66,7 @@ func (f *Features) comparePayments(subject ID, payments []Payment, now int64) {
 	first, payers := now, make([]ID, 0, crowdPayers)
 	for _, p := range payments {
 		at := p.At.UnixMicro()
-		if first = min(first, at); p.Role&Inherited != 0 {
-			first = min(first, at-week)
-		}
+		first = min(first, at)
 		if p.Role&Start != 0 && now-at < day && p.Subject != subject && !slices.Contains(payers, p.Subject) {
 			payers = append(payers, p.Subject)
 		}

@@ -67,11 +67,6 @@ func fold(past []step, keep func(step) bool) *Subject {
 	return s
 }
 
-func stored(s *Subject) []byte {
-	first, tagged := s.Encode()
-	return append(first, tagged...)
-}
-
 var mixedPeriods = []time.Duration{2 * time.Second, oneDay, 90 * oneDay}
 
 func TestEveryResultIsWellFormed(t *testing.T) {
@@ -111,18 +106,17 @@ func TestWhatIsStoredReproducesTheScore(t *testing.T) {
 		past := anyPast(t, w, mixedPeriods...)
 		for _, p := range past {
 			want := observe(p.event)
-			first, tagged := want.Encode()
-			x, err := DecodeSighting(nil, first, tagged)
+			x, err := SightingOf(want.Key, want.Stored())
 			if x.twin = want.twin; err != nil || x != want {
 				t.Fatalf("%+v came back as %+v (%v)", want, x, err)
 			}
-			if w.Subject, err = DecodeSubject(w.Subject.Encode()); err != nil {
+			if w.Subject, err = decoded(encoded(w.Subject)); err != nil {
 				t.Fatal(err)
 			}
 			w.Subject.Learn(&x, Standing{Trust: p.trust})
 		}
 		f := w.features(anyEdits.Draw(t, "event")...)
-		if !bytes.Equal(stored(w.Subject), stored(fold(past, nil))) {
+		if !bytes.Equal(encoded(w.Subject), encoded(fold(past, nil))) {
 			t.Fatal("storing the subject, or extracting from it, changed it")
 		}
 		var back Features
@@ -138,7 +132,7 @@ func TestTrustIsAFoldOfTheTrustedEventsAlone(t *testing.T) {
 		past := anyPast(t, newWorld(), mixedPeriods...)
 		want := fold(past, func(p step) bool { return p.trust != Untrusted })
 		got := fold(past, nil)
-		if !bytes.Equal(stored(&Subject{trusted: got.trusted}), stored(&Subject{trusted: want.trusted})) {
+		if !bytes.Equal(encoded(&Subject{trusted: got.trusted}), encoded(&Subject{trusted: want.trusted})) {
 			t.Fatalf("got %+v, want %+v", got.trusted, want.trusted)
 		}
 	})

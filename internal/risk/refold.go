@@ -52,7 +52,7 @@ type Cut struct {
 func (s *Subject) Refold(events []Known, cut Cut) {
 	slices.SortFunc(events, func(a, b Known) int { return a.Compare(&b) })
 	old := *s
-	*s = Subject{Upkeep: Upkeep{Amendments: old.Upkeep.Amendments + 1}, unknown: old.unknown}
+	*s = Subject{Upkeep: Upkeep{Amendments: old.Upkeep.Amendments + 1}}
 	if !cut.Trusted.IsZero() {
 		s.trusted.keepBefore(&old.trusted, cut.Trusted.UnixMicro())
 	}
@@ -71,10 +71,11 @@ func (s *Subject) Refold(events []Known, cut Cut) {
 func (h *habits) keepBefore(old *habits, edge int64) {
 	h.payees = slices.DeleteFunc(old.payees, func(p payee) bool { return p.at >= edge })
 	h.lostShapes = old.lostShapes
-	for _, t := range []EventType{Withdrawal, Trade} {
-		kept := *old.account(t)
-		kept.days = slices.DeleteFunc(kept.days, func(d ledgerDay) bool { return d.at >= edge })
-		*h.account(t) = kept
+	h.accounts = old.accounts
+	for _, kept := range h.accounts {
+		if kept != nil {
+			kept.days = slices.DeleteFunc(kept.days, func(d ledgerDay) bool { return d.at >= edge })
+		}
 	}
 }
 

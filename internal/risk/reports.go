@@ -10,8 +10,10 @@ const (
 	MaxFlags = 32
 	// MaxLabels is how many of its outcomes of either kind are read.
 	MaxLabels = 16
-	// MaxWitnesses is how many of a destination's oldest events [Established] needs at most.
+	// MaxWitnesses is how many of a destination's events are read at once for [Established].
 	MaxWitnesses = 2000
+	// EstablishedAge is how long an established destination has been in use.
+	EstablishedAge = 7 * 24 * time.Hour
 
 	recentReport = 14 * day
 	oldFraud     = 28 * day
@@ -48,7 +50,7 @@ func Established(events []Witness, victim ID, fraudAt time.Time) bool {
 		if !e.At.Before(fraudAt) {
 			continue
 		}
-		old = old || fraudAt.UnixMicro()-e.At.UnixMicro() > week
+		old = old || fraudAt.Sub(e.At) > EstablishedAge
 		if e.Trusted && e.Subject != victim && len(others) < witnesses && !slices.Contains(others, e.Subject) {
 			others = append(others, e.Subject)
 		}

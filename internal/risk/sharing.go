@@ -22,9 +22,9 @@ type DeviceUser struct {
 	Expires   time.Time
 }
 
-// noteUser changes one user, so that a commit stays small: on a full device a newcomer only makes
-// room, and the next one takes it.
-func noteUser(x *Sighting, subject ID, users []DeviceUser) (put DeviceUser, drop ID) {
+// NoteUser gives the one user of an event's device to write, or else the one to drop. That keeps a
+// commit small: on a full device a newcomer only makes room, and the next one takes it.
+func NoteUser(x *Sighting, subject ID, users []DeviceUser) (put DeviceUser, drop ID) {
 	put = DeviceUser{Subject: subject, FirstSeen: x.At, LastSeen: x.At, Expires: x.Expires}
 	i := slices.IndexFunc(users, func(u DeviceUser) bool { return u.Subject == subject })
 	if i < 0 && len(users) >= MaxDeviceUsers {

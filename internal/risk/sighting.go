@@ -9,17 +9,15 @@ import (
 // Sighting is the digest of an event that history is built from. It holds pseudonyms and a
 // coarse position, never an address, a user agent, a device ID or a ref.
 type Sighting struct {
-	Key        Key // not part of the stored form, since the row has it
-	Type       EventType
-	At         time.Time
-	Expires    time.Time
-	AuthFailed bool
-	Amount     float64
-	Value      float64
-	Device     ID
-	// Destination is the same for all of its spellings, and Spelling is for the one that was sent.
-	Destination ID
-	Spelling    ID
+	Key         Key // not part of the stored form, since the row has it
+	Type        EventType
+	At          time.Time
+	Expires     time.Time
+	AuthFailed  bool
+	Amount      float64
+	Value       float64
+	Device      ID
+	Destination ID // the same for all of its spellings
 
 	asset      ID
 	shape      ID // of a wallet's address
@@ -79,12 +77,9 @@ func Observe(e *Event, hash Hash) Sighting {
 	x := Sighting{
 		Key: e.Key, Type: e.Type, At: instant(e.At.UnixMicro()), Expires: instant(e.Expires.UnixMicro()),
 		AuthFailed: e.AuthFailed, Amount: e.Amount, Value: e.Value,
-		Spelling: hash.optional("destination", e.Destination), asset: hash.optional("asset", e.Asset),
+		Destination: hash.Destination(e.Destination), asset: hash.optional("asset", e.Asset),
 		shape:      hash.optional("shape", walletShape(e.Destination)),
 		oldAccount: !e.AccountCreated.IsZero() && e.At.Sub(e.AccountCreated) > 24*time.Hour,
-	}
-	if x.Destination = x.Spelling; CanonicalDestination(e.Destination) != e.Destination {
-		x.Destination = hash.Destination(e.Destination)
 	}
 	v := e.Evidence
 	if v == nil {

@@ -95,16 +95,16 @@ func sharing(f *Features) float64 {
 func velocity(f *Features) float64 {
 	var pace, failures int
 	switch {
-	case f.EventType == Trade && f.Events10m >= 300:
+	case f.EventType.Has(Rapid) && f.Events10m >= 300:
 		pace = 10 // fast trading is a way of life, and moves no money out
-	case f.EventType != Trade && f.Events10m >= 10:
+	case !f.EventType.Has(Rapid) && f.Events10m >= 10:
 		pace = 10 + 2*(f.Events10m-10)
 	}
 	if f.FailedLogins1h >= 5 {
 		failures = 15 + 3*(f.FailedLogins1h-5)
 	}
 	// Someone else's guessing must not shut the owner out of their own device.
-	if f.ProvenDevice() && f.EventType == Login && failures > 0 {
+	if f.ProvenDevice() && f.EventType.Has(Authenticates) && failures > 0 {
 		return float64(min(25, max(pace, failures)))
 	}
 	return float64(min(45, max(pace, failures)))

@@ -5,7 +5,8 @@ package risk
 var familiaritySignals = []Signal{
 	finding("no_history", "NO_HISTORY", func(f *Features) bool { return !f.HasHistory },
 		"The subject has no trusted history."),
-	finding("dormant", "DORMANT_ACCOUNT", func(f *Features) bool { return f.Dormant && f.EventType != Signup },
+	finding("dormant", "DORMANT_ACCOUNT",
+		func(f *Features) bool { return f.Dormant && !f.EventType.Has(OpensAccount) },
 		"The account is over a day old, and has no trusted history."),
 	credit("known_device", "KNOWN_DEVICE", knownDevice,
 		"The subject has used this device ID, but with another fingerprint and in another country.",

@@ -11,7 +11,7 @@ type spending struct {
 }
 
 func (s *spending) add(x *Sighting) {
-	if x.Type != Withdrawal {
+	if !x.Type.Has(PaysOut) {
 		return
 	}
 	m := x.mark()
@@ -40,7 +40,7 @@ func (s *spending) toMean(x *Sighting, now int64) (times float64) {
 }
 
 func (s *Subject) noteOutlier(x *Sighting) {
-	if m := x.mark(); x.Type == Withdrawal && s.trusted.spending.toMean(x, m.at) >= outlier {
+	if m := x.mark(); x.Type.Has(PaysOut) && s.trusted.spending.toMean(x, m.at) >= outlier {
 		s.outliers.prune(m.at)
 		s.outliers.add(outlierWindow, 0, m, 1)
 	}

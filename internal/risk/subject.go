@@ -14,8 +14,6 @@ type Subject struct {
 
 	// Upkeep is for whoever stores the subject.
 	Upkeep Upkeep
-	// unknown holds the stored fields of a later release.
-	unknown []byte
 }
 
 // Upkeep lets a long history be folded again outside its lock.
@@ -43,11 +41,8 @@ type habits struct {
 
 	payees     payees
 	lostShapes lost
-	// destinations are the latest payees as they were spelled, which is all that the first release keeps.
-	destinations traits
-	withdrawals  account
-	trades       account
-	spending     spending
+	accounts   byType[account]
+	spending   spending
 }
 
 // Each kind has its own bound, so a phone's many addresses push out nothing but addresses.
@@ -56,16 +51,13 @@ var maxTraits = [traitKinds]int{
 	traitAgent: 12, traitBrowser: 8, traitFingerprint: 8, traitLocale: 6, traitTLS: 6,
 }
 
-const (
-	maxDestinations = 64
-	maxApps         = 8
-)
+const maxApps = 8
 
 // Learn folds in the subject's next event. Call it once for each event, oldest first.
 func (s *Subject) Learn(x *Sighting, standing Standing) {
 	s.Upkeep.Events++
 	s.recent.add(x)
-	if x.Type == Withdrawal || x.Type == AccountChange {
+	if x.Type.Has(PaysOut | ChangesAccount) {
 		s.lastGuarded = x.At.UnixMicro()
 		s.chargeCoolings(x)
 		s.noteOutlier(x)
@@ -95,20 +87,10 @@ func (s *Subject) trust(x *Sighting, standing Standing) {
 		h.place, h.placed = x.place, m
 	}
 	h.addPayee(x)
-	if a := h.account(x.Type); a != nil {
-		a.add(x, standing.Trust)
+	if x.Type.Has(HasAmount) {
+		h.accounts.use(x.Type).add(x, standing.Trust)
 	}
 	h.spending.add(x)
-}
-
-func (h *habits) account(t EventType) *account {
-	switch t {
-	case Withdrawal:
-		return &h.withdrawals
-	case Trade:
-		return &h.trades
-	}
-	return nil
 }
 
 // LastSeen is the time of the latest event, or zero.

@@ -49,7 +49,6 @@ func (ts traits) match(id ID, now int64) (known, novel bool) {
 	return false, novel
 }
 
-// has says whether any of the ids is in the set.
-func (ts traits) has(now int64, ids ...ID) bool {
-	return slices.ContainsFunc(ts, func(t trait) bool { return slices.Contains(ids, t.id) && now < t.expires })
+func (ts traits) has(now int64, id ID) bool {
+	return slices.ContainsFunc(ts, func(t trait) bool { return t.id == id && now < t.expires })
 }

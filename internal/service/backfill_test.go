@@ -90,8 +90,8 @@ func TestBackfillAnswersForEachEvent(t *testing.T) {
 		"idempotency-conflict")
 	w.c.Post(testkit.Backfill, testkit.Batch(past(day), doc{"event_type": "LOGIN"})).Want(400, "validation-failed")
 	w.c.Post(testkit.Backfill, testkit.Batch(first).With(doc{"x": strings.Repeat("x", 262144)})).Want(413)
-	if stored := w.audit(t); len(stored.Assessments) != 3 || len(stored.UsageMarks) != 1 {
-		t.Errorf("%d events and %d usage marks are stored", len(stored.Assessments), len(stored.UsageMarks))
+	if stored := w.audit(t); len(stored.Events) != 3 || len(stored.UsageEntries) != 1 {
+		t.Errorf("%d events and %d usage marks are stored", len(stored.Events), len(stored.UsageEntries))
 	}
 }
 

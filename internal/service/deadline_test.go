@@ -21,9 +21,9 @@ var hangs = []struct {
 	{"nonce", 200 * time.Millisecond, false, func(c testkit.Call) bool { return c.Method == "Commit" }},
 	{"first read", 200 * time.Millisecond, false, func(c testkit.Call) bool { return table(c) == "Tombstones" }},
 	{"read and rollback", 200 * time.Millisecond, false,
-		func(c testkit.Call) bool { return table(c) == "Subjects" || c.Method == "Rollback" }},
+		func(c testkit.Call) bool { return table(c) == "Traces" || c.Method == "Rollback" }},
 	{"commit", 200 * time.Millisecond, false,
-		func(c testkit.Call) bool { return c.Method == "Commit" && table(c) == "Assessments" }},
+		func(c testkit.Call) bool { return c.Method == "Commit" && table(c) == "Events" }},
 }
 
 // timeOut sends one request while calls hang, deaf to their own deadlines, and says how long the 503 took.

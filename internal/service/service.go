@@ -19,7 +19,6 @@ import (
 	"fingertrackid.dev/ftid/internal/config"
 	"fingertrackid.dev/ftid/internal/engine"
 	"fingertrackid.dev/ftid/internal/evidence"
-	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/ratelimit"
 	"fingertrackid.dev/ftid/internal/secrets"
 	"fingertrackid.dev/ftid/internal/store"
@@ -73,12 +72,10 @@ func New(ctx context.Context, settings config.Service, log *slog.Logger, seams S
 			Directory: tenancy.NewDirectory(s.store, latch, seams.Now), Vault: vault, Latch: latch, Store: s.store,
 			Now: seams.Now,
 		},
-		Limiter: ratelimit.New(s.store, seams.Now),
-		Assessments: &assessment.Service{
-			Store: s.store, Sealer: evidence.Sealer{Key: vault.Get}, Busy: history.NewBusy(), Judge: seams.Judge,
-		},
-		Health: func(ctx context.Context) error { return s.health(ctx, latch, vault) },
-		Log:    log, Telemetry: s.telemetry, Now: seams.Now,
+		Limiter:     ratelimit.New(s.store, seams.Now),
+		Assessments: &assessment.Service{Store: s.store, Sealer: evidence.Sealer{Key: vault.Get}, Judge: seams.Judge},
+		Health:      func(ctx context.Context) error { return s.health(ctx, latch, vault) },
+		Log:         log, Telemetry: s.telemetry, Now: seams.Now,
 		MaxInFlight:       int(settings.MaxInFlight),
 		Project:           strings.Split(settings.Database, "/")[1],
 		ExplainSignatures: settings.EmulatorHost != "",

@@ -24,66 +24,34 @@ type UsedToken struct {
 	ExpiresAt     time.Time
 }
 
-// Assessment is an event with all that was concluded about it. Only Feedback, Review, Trusted and
-// Challenged ever change. A backfilled event has an empty Response and no Features.
-type Assessment struct {
+// Event is an event with all that was concluded about it. Only Awaiting and Record ever change.
+type Event struct {
 	ApplicationID string
 	AssessmentKey []byte
-	SubjectKey    []byte
-	ClientID      string
-	SeenAt        time.Time // its place in the subject's history
-	Event         []byte
-	Sighting      []byte
-	More          []byte // the sighting's tagged part
-	Features      []byte
-	Response      []byte
-	Details       []byte
-	Feedback      []byte
-	Review        []byte
-	Trusted       bool
-	Challenged    bool
+	Shard         int64 // set by AddEvent
+	SeenAt        time.Time
+	Awaiting      *bool // true in the review queue, and else nil
+	Record        []byte
+	Response      []byte // empty for a backfilled event
 	ExpiresAt     time.Time
-
-	// These are for the signals that span subjects.
-	Lane                 int64
-	Weight               int64
-	Fingerprint          []byte
-	FingerprintWeight    int64
-	CanonicalDestination []byte
 }
 
-// Result is the part of an Assessment that a retry needs.
+// Result is the part of an Event that a retry needs.
 type Result struct{ Response []byte }
 
-// SubjectEvent is the part of an Assessment that a subject's history is built from.
-type SubjectEvent struct {
-	SubjectKey    []byte
-	AssessmentKey []byte
-	SeenAt        time.Time
-	Sighting      []byte
-	More          []byte
-	Trusted       bool
-	Challenged    bool
-	Fraud         *bool
-	ExpiresAt     time.Time
-}
-
-// feedback is the part of an Assessment that may change.
-type feedback struct {
+// amendment is the part of an Event that may change.
+type amendment struct {
 	ApplicationID string
 	AssessmentKey []byte
-	Feedback      []byte
-	Review        []byte
-	Trusted       bool
-	Challenged    bool
+	Awaiting      *bool
+	Record        []byte
 }
 
-func (Tombstone) table() string    { return "Tombstones" }
-func (UsedToken) table() string    { return "UsedTokens" }
-func (Assessment) table() string   { return "Assessments" }
-func (Result) table() string       { return "Assessments" }
-func (SubjectEvent) table() string { return "Assessments" }
-func (feedback) table() string     { return "Assessments" }
+func (Tombstone) table() string { return "Tombstones" }
+func (UsedToken) table() string { return "UsedTokens" }
+func (Event) table() string     { return "Events" }
+func (Result) table() string    { return "Events" }
+func (amendment) table() string { return "Events" }
 
 // Tombstones reads those of some IDs that are taken.
 func (r Reader) Tombstones(ctx context.Context, application string, ids ...[]byte) ([]Tombstone, error) {
@@ -98,29 +66,14 @@ func keysUnder(application string, ids [][]byte) spanner.KeySet {
 	return spanner.KeySetFromKeys(keys...)
 }
 
-// SubjectEvents reads up to limit of some subjects' events that are later than a time, expired ones
-// included. It reads the trusted ones, the others, or both, and each kind newest first.
-func (r Reader) SubjectEvents(
-	ctx context.Context, application string, subjects [][]byte, after time.Time, limit int, trusted ...bool,
-) ([]SubjectEvent, error) {
-	var ranges []spanner.KeySet
-	for _, subject := range subjects {
-		for _, kind := range trusted {
-			ranges = append(ranges, newerThan(after, application, subject, kind))
-		}
-	}
-	options := spanner.ReadOptions{Index: "AssessmentsBySubject", Limit: limit}
-	return readRows[SubjectEvent](ctx, r, spanner.KeySets(ranges...), options)
+// AmendEvent writes the columns of an event that may change.
+func (t *Txn) AmendEvent(e Event) {
+	t.update(amendment{e.ApplicationID, e.AssessmentKey, e.Awaiting, e.Record})
 }
 
-// PutFeedback writes the columns of an assessment that may change.
-func (t *Txn) PutFeedback(a Assessment) {
-	t.update(feedback{a.ApplicationID, a.AssessmentKey, a.Feedback, a.Review, a.Trusted, a.Challenged})
-}
-
-// Assessment reads one event's row, or fails with ErrNotFound.
-func (r Reader) Assessment(ctx context.Context, application string, key []byte) (Assessment, error) {
-	return readRow[Assessment](ctx, r, spanner.Key{application, key}, exclusiveIn(r))
+// Event reads one event's row, or fails with ErrNotFound.
+func (r Reader) Event(ctx context.Context, application string, key []byte) (Event, error) {
+	return readRow[Event](ctx, r, spanner.Key{application, key}, exclusiveIn(r))
 }
 
 // Result reads what a retry needs, or fails with ErrNotFound.
@@ -128,8 +81,17 @@ func (t *Txn) Result(ctx context.Context, application string, key []byte) (Resul
 	return readRow[Result](ctx, t.Reader, spanner.Key{application, key}, spanner.ReadOptions{})
 }
 
-// AddAssessment stores an event. The commit fails if its key is taken.
-func (t *Txn) AddAssessment(a Assessment) { t.insert(a) }
+// AddEvent stores an event. The commit fails if its key is taken.
+func (t *Txn) AddEvent(e Event) {
+	e.Shard = int64(e.AssessmentKey[0] % shards)
+	t.insert(e)
+}
+
+// DeleteEvent removes an event with its deliveries and its claim, and has the overview count its hour again.
+func (t *Txn) DeleteEvent(application string, key []byte, seenAt time.Time) {
+	remove[Event](t, spanner.Key{application, key})
+	t.markChanged(application, seenAt)
+}
 
 // AddTombstone takes an ID. The commit fails if it is taken already.
 func (t *Txn) AddTombstone(tombstone Tombstone) { t.insert(tombstone) }

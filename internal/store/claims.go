@@ -15,7 +15,7 @@ type Claim struct {
 	ExpiresAt     time.Time
 }
 
-func (Claim) table() string { return "Claims" }
+func (Claim) table() string { return "ReviewClaims" }
 
 // Claims reads those of the cases' claims that exist, expired ones included.
 func (r Reader) Claims(ctx context.Context, application string, assessments ...[]byte) ([]Claim, error) {

@@ -73,7 +73,7 @@ func (d Delivery) Ref() DeliveryRef {
 	return DeliveryRef{d.ApplicationID, d.AssessmentKey, d.Revision, d.WebhookID}
 }
 
-func (Delivery) table() string { return "Deliveries" }
+func (Delivery) table() string { return "WebhookDeliveries" }
 
 // Deliveries reads the deliveries of one assessment and of its reviews, in order of revision.
 func (r Reader) Deliveries(ctx context.Context, application string, assessment []byte) ([]Delivery, error) {

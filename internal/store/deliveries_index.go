@@ -24,8 +24,8 @@ type Answered struct {
 	ExpiresAt     time.Time
 }
 
-func (DeliveryRef) table() string { return "Deliveries" }
-func (Answered) table() string    { return "Assessments" }
+func (DeliveryRef) table() string { return "WebhookDeliveries" }
+func (Answered) table() string    { return "Events" }
 
 func (d DeliveryRef) key() spanner.Key {
 	return spanner.Key{d.ApplicationID, d.AssessmentKey, d.Revision, d.WebhookID}
@@ -41,7 +41,7 @@ func (r Reader) DueDeliveries(
 		End:   spanner.Key{application, webhook, to},
 		Kind:  spanner.ClosedClosed,
 	}
-	return readRows[DeliveryRef](ctx, r, due, spanner.ReadOptions{Index: "DeliveriesDue", Limit: limit})
+	return readRows[DeliveryRef](ctx, r, due, spanner.ReadOptions{Index: "WebhookDeliveriesDue", Limit: limit})
 }
 
 // RecentDeliveries reads up to limit of an endpoint's deliveries that were queued since a time, newest
@@ -55,7 +55,8 @@ func (r Reader) RecentDeliveries(
 		span.Start = spanner.Key{application, webhook, after.QueuedAt, after.AssessmentKey, after.Revision}
 		span.Kind = spanner.OpenClosed
 	}
-	refs, err := readRows[DeliveryRef](ctx, r, span, spanner.ReadOptions{Index: "DeliveriesByTime", Limit: limit})
+	options := spanner.ReadOptions{Index: "WebhookDeliveriesByTime", Limit: limit}
+	refs, err := readRows[DeliveryRef](ctx, r, span, options)
 	if err != nil {
 		return nil, err
 	}

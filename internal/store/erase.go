@@ -12,28 +12,24 @@ import (
 type ownedTable struct {
 	name string
 	key  []string
-	// bySubject is its index on application and subject, if it has one.
-	bySubject string
 }
 
-func owned(name, bySubject string, key ...string) ownedTable {
-	return ownedTable{name, append([]string{"ApplicationId"}, key...), bySubject}
+func owned(name string, key ...string) ownedTable {
+	return ownedTable{name, append([]string{"ApplicationId"}, key...)}
 }
 
-// Assessments come first: once they are gone, no feedback can bring back a flag or a subject.
+// Events come first: once they are gone, no feedback can bring back a trace.
 var eventTables = []ownedTable{
-	owned("Assessments", "AssessmentsBySubject", "AssessmentKey"),
-	owned("Flags", "FlagsBySubject", "Target", "ExpiresAt", "AssessmentKey"),
-	owned("Bindings", "BindingsBySubject", "BindingKey"),
-	owned("DeviceUsers", "DeviceUsersBySubject", "Device", "SubjectKey"),
-	owned("Subjects", "", "SubjectKey"),
-	owned("UsedTokens", "", "TokenId"),
-	owned("Nonces", "", "NonceKey"),
-	owned("RateLimits", "", "ClientId", "Route"),
-	owned("UsageMarks", "", "MarkId", "UsedOn"),
-	owned("Tombstones", "", "IdKey"),
-	owned("Tallies", "", "StartsAt"),
-	owned("Members", "", "Email"),
+	owned("Events", "AssessmentKey"),
+	owned("Traces", "Kind", "Target", "Role", "EventType", "SeenAt", "EventKey"),
+	owned("Bindings", "BindingKey"),
+	owned("UsedTokens", "TokenId"),
+	owned("Nonces", "NonceKey"),
+	owned("RateLimits", "ClientId", "Route"),
+	owned("UsageEntries", "Shard", "UsedOn", "EntryId"),
+	owned("Tombstones", "IdKey"),
+	owned("HourlyCounts", "StartsAt"),
+	owned("Members", "Email"),
 }
 
 // EraseTenant deletes every row that a tenant owns, but not its own. Nothing may be adding any.
@@ -53,8 +49,8 @@ func (s *Store) EraseTenant(ctx context.Context, tenant string, deleted func(tab
 	}
 	ofApplications(eventTables...)
 	sweeps = append(sweeps, tenantSweep("Credentials", "KeyId", tenant), tenantSweep("Clients", "ClientId", tenant))
-	ofApplications(owned("WatchlistPages", "", "PartId", "Page"), owned("WatchlistParts", "", "PartId"))
-	ofApplications(owned("Policies", "", "Version"), owned("Models", "", "Version"))
+	ofApplications(owned("WatchlistPages", "PartId", "Page"), owned("WatchlistParts", "PartId"))
+	ofApplications(owned("Policies", "Version"), owned("Models", "Version"))
 	sweeps = append(sweeps, tenantSweep("Applications", "ApplicationId", tenant),
 		tenantSweep("AuditEntries", "EntryId", tenant))
 	for _, next := range sweeps {

@@ -36,18 +36,18 @@ type EventCursor struct {
 }
 
 // Cursor is where a walk resumes behind this event.
-func (a Assessment) Cursor() EventCursor { return EventCursor{a.SeenAt, a.AssessmentKey} }
+func (e Event) Cursor() EventCursor { return EventCursor{e.SeenAt, e.AssessmentKey} }
 
 // Events walks through the live events that a query chooses, and ends after its first error. Call it
 // on a Snapshot. Its cost depends on how many events are taken, and not on how many are stored.
-func (r Reader) Events(ctx context.Context, q EventQuery) iter.Seq2[Assessment, error] {
+func (r Reader) Events(ctx context.Context, q EventQuery) iter.Seq2[Event, error] {
 	if q.Batch <= 0 || q.Batch > EventBatch {
 		q.Batch = EventBatch
 	}
-	return func(yield func(Assessment, error) bool) {
+	return func(yield func(Event, error) bool) {
 		var waiting []eventRef
 		for w := newWindow(q); !w.done() || len(waiting) > 0; {
-			var rows []Assessment
+			var rows []Event
 			var err error
 			if len(waiting) < q.Batch && !w.done() {
 				waiting, err = w.appendNext(ctx, r, waiting)
@@ -57,7 +57,7 @@ func (r Reader) Events(ctx context.Context, q EventQuery) iter.Seq2[Assessment, 
 				waiting = waiting[n:]
 			}
 			if err != nil {
-				yield(Assessment{}, err)
+				yield(Event{}, err)
 				return
 			}
 			for _, row := range rows {
@@ -70,16 +70,16 @@ func (r Reader) Events(ctx context.Context, q EventQuery) iter.Seq2[Assessment, 
 }
 
 // eventRows fetches the rows of index entries, in the entries' order.
-func (r Reader) eventRows(ctx context.Context, application string, refs []eventRef) ([]Assessment, error) {
+func (r Reader) eventRows(ctx context.Context, application string, refs []eventRef) ([]Event, error) {
 	keys := make([]spanner.Key, len(refs))
 	for i, ref := range refs {
 		keys[i] = spanner.Key{application, ref.AssessmentKey}
 	}
-	byKey, err := readRows[Assessment](ctx, r, spanner.KeySetFromKeys(keys...), spanner.ReadOptions{})
-	rows := make([]Assessment, 0, len(byKey))
+	byKey, err := readRows[Event](ctx, r, spanner.KeySetFromKeys(keys...), spanner.ReadOptions{})
+	rows := make([]Event, 0, len(byKey))
 	for _, ref := range refs {
-		at, found := slices.BinarySearchFunc(byKey, ref.AssessmentKey, func(a Assessment, key []byte) int {
-			return bytes.Compare(a.AssessmentKey, key)
+		at, found := slices.BinarySearchFunc(byKey, ref.AssessmentKey, func(e Event, key []byte) int {
+			return bytes.Compare(e.AssessmentKey, key)
 		})
 		if found {
 			rows = append(rows, byKey[at])

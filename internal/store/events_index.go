@@ -1,23 +1,20 @@
 package store
 
 import (
-	"encoding/binary"
-	"fmt"
+	"context"
 	"time"
 
 	"cloud.google.com/go/spanner"
+
+	"fingertrackid.dev/ftid/internal/stored"
 )
 
-const (
-	// Lanes is how many values the column Lane may have, from 0 on. A walk reads those and no others.
-	Lanes = 8
-	// shards is how many values the column Shard has.
-	shards = 16
-)
+// shards is how many values a column named Shard has.
+const shards = 16
 
 // EventIndex is one way through an application's events.
 type EventIndex struct {
-	name string
+	name string // of an index, or "" for the traces
 	// prefixes are the key parts between the application and the time. A walk merges their runs.
 	prefixes []spanner.Key
 	// ascending is how the index keeps its times, and oldestFirst is how the walk goes.
@@ -27,35 +24,23 @@ type EventIndex struct {
 	small bool
 }
 
-// EventsOfSubject gives the events of a subject's key, newest first.
-func EventsOfSubject(key []byte) EventIndex {
-	return EventIndex{name: "AssessmentsBySubject", prefixes: []spanner.Key{{key, false}, {key, true}}, small: true}
-}
-
-// EventsOfDevice gives the events of a device's pseudonym, newest first.
-func EventsOfDevice(id uint64) EventIndex {
-	return EventIndex{name: "AssessmentsByDevice", prefixes: []spanner.Key{{sightingBytes(id)}}, small: true}
-}
-
-// EventsOfBlock gives the events of the pseudonym of a /24 or a /48, newest first.
-func EventsOfBlock(id uint64) EventIndex {
-	return EventIndex{name: "AssessmentsByBlock", prefixes: everyLane(id)}
-}
-
-// EventsOfDestination gives the events of a destination's pseudonym, newest first.
-func EventsOfDestination(id uint64) EventIndex {
-	return EventIndex{name: "AssessmentsByDestination", prefixes: everyLane(id), ascending: true}
+// EventsOnLists gives the events that left traces on some lists, newest first. Small says that they are
+// usually few.
+func EventsOnLists(lists []TraceList, small bool) EventIndex {
+	x := EventIndex{small: small}
+	for _, list := range lists {
+		x.prefixes = append(x.prefixes, list.key()[1:])
+	}
+	return x
 }
 
 // EventsAwaiting gives the review queue, oldest first.
 func EventsAwaiting() EventIndex {
-	return EventIndex{
-		name: "AssessmentsAwaiting", prefixes: everyShard(), ascending: true, oldestFirst: true, small: true,
-	}
+	return EventIndex{name: "EventsAwaiting", prefixes: everyShard(), ascending: true, oldestFirst: true, small: true}
 }
 
 // EventsByTime gives all events, newest first.
-func EventsByTime() EventIndex { return EventIndex{name: "AssessmentsByTime", prefixes: everyShard()} }
+func EventsByTime() EventIndex { return EventIndex{name: "EventsByTime", prefixes: everyShard()} }
 
 // OldestFirst gives the same events, oldest first.
 func (x EventIndex) OldestFirst() EventIndex {
@@ -63,19 +48,9 @@ func (x EventIndex) OldestFirst() EventIndex {
 	return x
 }
 
-// sightingBytes spells a pseudonym as the columns that are cut from a sighting hold it.
-func sightingBytes(id uint64) []byte { return binary.LittleEndian.AppendUint64(nil, id) }
-
-func everyLane(id uint64) (prefixes []spanner.Key) {
-	for lane := range int64(Lanes) {
-		prefixes = append(prefixes, spanner.Key{sightingBytes(id), lane})
-	}
-	return prefixes
-}
-
 func everyShard() (prefixes []spanner.Key) {
 	for shard := range shards {
-		prefixes = append(prefixes, spanner.Key{fmt.Sprintf("%x", shard)})
+		prefixes = append(prefixes, spanner.Key{shard})
 	}
 	return prefixes
 }
@@ -91,4 +66,30 @@ func (x EventIndex) between(application string, a, b time.Time) spanner.KeySet {
 		ranges[i] = spanner.KeyRange{Start: key(a), End: key(b), Kind: spanner.ClosedClosed}
 	}
 	return spanner.KeySets(ranges...)
+}
+
+// eventRef is what every index holds of an event.
+type eventRef struct {
+	SeenAt        time.Time
+	AssessmentKey []byte
+	ExpiresAt     time.Time
+}
+
+// traceRef is the same of a trace.
+type traceRef struct {
+	SeenAt    time.Time
+	EventKey  []byte
+	ExpiresAt time.Time
+}
+
+func (eventRef) table() string { return "Events" }
+func (traceRef) table() string { return "Traces" }
+
+func (x EventIndex) read(ctx context.Context, from Reader, keys spanner.KeySet, limit int) ([]eventRef, error) {
+	options := spanner.ReadOptions{Index: x.name, Limit: limit}
+	if x.name != "" {
+		return readRows[eventRef](ctx, from, keys, options)
+	}
+	traces, err := readRows[traceRef](ctx, from, keys, options)
+	return stored.Each(traces, func(t traceRef) eventRef { return eventRef{t.SeenAt, t.EventKey, t.ExpiresAt} }), err
 }

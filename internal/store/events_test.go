@@ -18,8 +18,14 @@ import (
 	"fingertrackid.dev/ftid/internal/testing/testkit"
 )
 
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+func listsOf(subject []byte) []store.TraceList {
+	return []store.TraceList{{ApplicationID: "app", Target: subject}, {ApplicationID: "app", Target: subject, Role: 1}}
+}
+
 // bursts makes events that are sparse over 80 days, with more in one minute than a read returns.
-func bursts(now time.Time) (rows []store.Assessment) {
+func bursts(now time.Time) (rows []store.Event) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 2600 {
 		age := time.Duration(random.Int64N(int64(80 * 24 * time.Hour)))
@@ -27,10 +33,9 @@ func bursts(now time.Time) (rows []store.Assessment) {
 			age = 30*24*time.Hour + time.Duration(random.IntN(60))*time.Second
 		}
 		key := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, random.Uint64()), 0)
-		rows = append(rows, store.Assessment{
-			ApplicationID: "app", AssessmentKey: key, SubjectKey: []byte{byte(i % 7)}, Trusted: i%2 == 0,
+		rows = append(rows, store.Event{
+			ApplicationID: "app", AssessmentKey: key, Record: []byte{byte(i % 7)}, Response: []byte{},
 			SeenAt: now.Add(-age).Truncate(time.Microsecond), ExpiresAt: now.Add(70*24*time.Hour - age),
-			Event: []byte{}, Sighting: []byte{}, Features: []byte{}, Response: []byte{},
 		})
 	}
 	return rows
@@ -45,7 +50,13 @@ func TestAWalkGivesEachLiveEventOfItsRangeOnceAndInOrder(t *testing.T) {
 	for some := range slices.Chunk(all, 25) { // The emulator is very slow at large commits.
 		if err := s.Update(t.Context(), "test", func(_ context.Context, txn *store.Txn) error {
 			for _, row := range some {
-				txn.AddAssessment(row)
+				txn.AddEvent(row)
+				if row.Record[0] == 3 {
+					txn.PutTrace(store.Trace{
+						TraceList: listsOf(row.Record)[row.AssessmentKey[1]%2], SeenAt: row.SeenAt,
+						EventKey: row.AssessmentKey, Value: []byte{}, ExpiresAt: row.ExpiresAt,
+					})
+				}
 			}
 			return nil
 		}); err != nil {
@@ -78,7 +89,7 @@ func TestAWalkGivesEachLiveEventOfItsRangeOnceAndInOrder(t *testing.T) {
 	} {
 		q, sign := c.EventQuery, -1
 		if q.ApplicationID, q.Now, q.Index = "app", now, store.EventsByTime(); c.subject != nil {
-			q.Index = store.EventsOfSubject(c.subject)
+			q.Index = store.EventsOnLists(listsOf(c.subject), true)
 		}
 		if c.oldestFirst {
 			q.Index, sign = q.Index.OldestFirst(), 1
@@ -89,7 +100,7 @@ func TestAWalkGivesEachLiveEventOfItsRangeOnceAndInOrder(t *testing.T) {
 		var want, got []store.EventCursor
 		for _, row := range all {
 			within := !row.SeenAt.Before(q.From) && (q.Until.IsZero() || row.SeenAt.Before(q.Until))
-			if within && row.ExpiresAt.After(now) && (c.subject == nil || bytes.Equal(row.SubjectKey, c.subject)) &&
+			if within && row.ExpiresAt.After(now) && (c.subject == nil || bytes.Equal(row.Record, c.subject)) &&
 				(q.After.AssessmentKey == nil || order(row.Cursor(), q.After) > 0) {
 				want = append(want, row.Cursor())
 			}

@@ -6,8 +6,6 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"cloud.google.com/go/spanner"
 )
 
 const (
@@ -25,17 +23,8 @@ var (
 	lastTime  = time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// eventRef is what every index holds of an event.
-type eventRef struct {
-	SeenAt        time.Time
-	AssessmentKey []byte
-	ExpiresAt     time.Time
-}
-
-func (eventRef) table() string { return "Assessments" }
-
 // window moves through an index by stretches of time, which widen where events are few and narrow
-// where they are many. One read thus merges all of an index's shards or lanes, and can go against
+// where they are many. One read thus merges all of an index's shards or lists, and can go against
 // the index's order, which a read with only a limit could not.
 type window struct {
 	EventQuery
@@ -48,7 +37,7 @@ type window struct {
 }
 
 func newWindow(q EventQuery) *window {
-	if q.Index.name == "" {
+	if q.Index.prefixes == nil {
 		q.Index = EventsByTime()
 	}
 	clamp := func(t time.Time) time.Time {
@@ -94,12 +83,12 @@ func (w *window) compare(a, b eventRef) int {
 // appendNext makes one read. It appends the live entries of the next stretch, or else narrows it.
 func (w *window) appendNext(ctx context.Context, r Reader, to []eventRef) ([]eventRef, error) {
 	w.width = min(w.width, w.length-w.passed)
-	options := spanner.ReadOptions{Index: w.Index.name, Limit: windowRefs}
+	limit := windowRefs
 	if w.width == 1 {
-		options.Limit = 0 // a read cannot begin in the middle of an instant
+		limit = 0 // a read cannot begin in the middle of an instant
 	}
 	keys := w.Index.between(w.ApplicationID, w.timeAt(w.passed), w.timeAt(w.passed+w.width-1))
-	refs, err := readRows[eventRef](ctx, r, keys, options)
+	refs, err := w.Index.read(ctx, r, keys, limit)
 	if err != nil {
 		return to, err
 	}

@@ -9,9 +9,6 @@ import (
 	"cloud.google.com/go/spanner"
 )
 
-// outboxShards keeps new messages from all being written at one end of the table.
-const outboxShards = 16
-
 // Message is a row of the outbox. It points to its assessment and holds nothing of the subject.
 type Message struct {
 	Shard         int64
@@ -51,24 +48,24 @@ func (t *Txn) QueueReview(
 
 func (t *Txn) queue(m Message) {
 	if len(m.WebhookIDs) > 0 {
-		m.Shard = int64(m.AssessmentKey[0] % outboxShards)
+		m.Shard = int64(m.AssessmentKey[0] % shards)
 		t.put(m)
 	}
 }
 
 // Outbox reads up to limit of the messages queued since a time.
 func (r Reader) Outbox(ctx context.Context, since time.Time, limit int) ([]Message, error) {
-	shards := make([]spanner.KeySet, outboxShards)
-	for i := range shards {
-		shards[i] = spanner.KeyRange{Start: spanner.Key{i, since}, End: spanner.Key{i}, Kind: spanner.ClosedClosed}
+	ranges := make([]spanner.KeySet, shards)
+	for i := range ranges {
+		ranges[i] = spanner.KeyRange{Start: spanner.Key{i, since}, End: spanner.Key{i}, Kind: spanner.ClosedClosed}
 	}
-	return readRows[Message](ctx, r, spanner.KeySets(shards...), spanner.ReadOptions{Limit: limit})
+	return readRows[Message](ctx, r, spanner.KeySets(ranges...), spanner.ReadOptions{Limit: limit})
 }
 
 // OldestMessages reads the first message of each shard that has one.
 func (r Reader) OldestMessages(ctx context.Context) ([]Message, error) {
 	var oldest []Message
-	for shard := range outboxShards {
+	for shard := range shards {
 		first, err := readRows[Message](ctx, r, spanner.Key{shard}.AsPrefix(), spanner.ReadOptions{Limit: 1})
 		if err != nil {
 			return nil, err

@@ -3,13 +3,10 @@ package store
 import (
 	"context"
 	"time"
-
-	"cloud.google.com/go/spanner"
-	"cloud.google.com/go/spanner/apiv1/spannerpb"
 )
 
 const (
-	// PacedBatch is the most rows that one commit of an erasure or a rewrite changes. A request that
+	// PacedBatch is the most rows that one commit of an erasure changes. A request that
 	// needs one of its locks, or the emulator's only lock, waits for no more than this.
 	PacedBatch = 50
 	// keyPage is the most keys that such work finds at once, and so holds in memory.
@@ -33,23 +30,4 @@ func Paced(ctx context.Context, batch func() error) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-}
-
-// commitBehind runs a transaction that yields to requests. Unlike Transact, it rolls back on any error.
-func (s *Store) commitBehind(
-	ctx context.Context, tag string, work func(context.Context, *spanner.ReadWriteTransaction) error,
-) error {
-	leave, err := s.Background().enter(ctx)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	done, err := s.client.ReadWriteTransactionWithOptions(ctx, work, spanner.TransactionOptions{
-		TransactionTag: tag,
-		CommitPriority: spannerpb.RequestOptions_PRIORITY_LOW,
-	})
-	if err == nil {
-		s.emulator.observe(done.CommitTs)
-	}
-	return classify(err)
 }

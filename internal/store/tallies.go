@@ -38,9 +38,9 @@ type tallyCount struct {
 	CountedChange *int64
 }
 
-func (Tally) table() string       { return "Tallies" }
-func (tallyChange) table() string { return "Tallies" }
-func (tallyCount) table() string  { return "Tallies" }
+func (Tally) table() string       { return "HourlyCounts" }
+func (tallyChange) table() string { return "HourlyCounts" }
+func (tallyCount) table() string  { return "HourlyCounts" }
 
 // Tallies reads those that exist for the hours that start in [from, until), oldest first.
 func (r Reader) Tallies(ctx context.Context, application string, from, until time.Time) ([]Tally, error) {

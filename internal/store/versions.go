@@ -11,12 +11,11 @@ import (
 // Policy is one version of an application's policy, as its author wrote it. It never changes.
 type Policy struct {
 	ApplicationID string `json:"application_id"`
-	// Version is below 0 for a draft, which can only run in shadow. The live policy thus always has the
-	// highest number, which is what the first release counts on when it stores the next one.
+	// Version is below 0 for a draft, which can only run in shadow.
 	Version int64  `json:"version"`
 	Source  string `json:"source"`
-	// Defaults is the default policy of the release that stored it. The first release left it nil.
-	Defaults  *string   `json:"-"`
+	// Defaults is the default policy of the release that stored it.
+	Defaults  string    `json:"-"`
 	CreatedAt time.Time `json:"created_at"`
 }
 

@@ -50,7 +50,7 @@ type WebhookTest struct {
 	Attempt *Attempt `json:"attempt,omitzero"`
 }
 
-func (Webhook) table() string { return "Webhooks" }
+func (Webhook) table() string { return "WebhookEndpoints" }
 
 // Webhook reads one endpoint, or fails with ErrNotFound.
 func (r Reader) Webhook(ctx context.Context, application, id string) (Webhook, error) {

@@ -19,6 +19,8 @@ func (d *Directory) loadApp(ctx context.Context, id string) (*App, error) {
 	}
 	app := &App{Application: application, Keys: pseudonym.New(application.HashKey)}
 	err = store.Together(
+		// A database that is being converted has only part of its history, and must answer nothing.
+		func() error { return d.store.Ping(ctx) },
 		func() error {
 			tenant, err := store.Find[store.Tenant](ctx, d.store.Reader, app.TenantID)
 			app.TenantStatus = tenant.Status
@@ -33,7 +35,7 @@ func (d *Directory) loadApp(ctx context.Context, id string) (*App, error) {
 			return err
 		},
 		func() (err error) {
-			app.Judge, err = d.judge(ctx, id, app.LiveModel(), app.PolicyVersion)
+			app.Live, err = d.judge(ctx, id, app.LiveModel(), app.PolicyVersion)
 			return err
 		},
 		func() error {
@@ -49,7 +51,7 @@ func (d *Directory) loadApp(ctx context.Context, id string) (*App, error) {
 
 // shadow pairs what is in shadow with the other part's live version. One that does not load is left
 // out until the next refresh, because a shadow must never fail a request.
-func (d *Directory) shadow(ctx context.Context, app store.Application) *Judge {
+func (d *Directory) shadow(ctx context.Context, app store.Application) *Versioned {
 	model, policy, ok := ShadowVersions(app)
 	if !ok {
 		return nil
@@ -68,8 +70,8 @@ func ShadowVersions(app store.Application) (model, policy int64, ok bool) {
 	return model, policy, app.ShadowModel != nil || app.ShadowPolicy != nil
 }
 
-func (d *Directory) judge(ctx context.Context, application string, model, policy int64) (Judge, error) {
-	j := Judge{PolicyVersion: PolicyVersion(policy)}
+func (d *Directory) judge(ctx context.Context, application string, model, policy int64) (Versioned, error) {
+	j := Versioned{PolicyVersion: PolicyVersion(policy)}
 	err := store.Together(
 		func() (err error) {
 			j.Model, err = d.models.get(ctx, d.store.Reader, application, model)

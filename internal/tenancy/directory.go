@@ -37,9 +37,9 @@ type App struct {
 	Keys         *pseudonym.Hasher
 	// Webhooks are the IDs of the endpoints that get its assessments.
 	Webhooks []string
-	Judge    Judge
-	// Shadow judges beside Judge and changes no answer. It is nil if there is none.
-	Shadow *Judge
+	Live     Versioned
+	// Shadow judges beside Live and changes no answer. It is nil if there is none.
+	Shadow *Versioned
 	Lists  watchlist.Lists
 }
 

@@ -10,9 +10,8 @@ import (
 	"fingertrackid.dev/ftid/internal/store"
 )
 
-// Judge is a model and a policy, with the policy's version as assessments spell it. The model
-// carries its own.
-type Judge struct {
+// Versioned is a judge with its policy's version, as assessments spell it. The model carries its own.
+type Versioned struct {
 	engine.Judge
 	PolicyVersion string
 }
@@ -64,19 +63,23 @@ func NewModels(from store.Reader, application string) *Models {
 
 // Named finds the model that an assessment's model_version names, or fails with store.ErrNotFound.
 func (m *Models) Named(ctx context.Context, name string) (*risk.Model, error) {
-	if model, ok := risk.BuiltinNamed(name); ok {
-		return model, nil
-	}
 	if model, ok := m.read[name]; ok {
 		return model, nil
 	}
-	var version int64
-	if _, err := fmt.Sscanf(name, modelName, &version); err != nil || ModelVersion(version) != name {
-		return nil, fmt.Errorf("model %.40q: %w", name, store.ErrNotFound)
-	}
-	model, err := LoadModel(ctx, m.from, m.application, version)
+	model, err := m.load(ctx, name)
 	if err == nil {
 		m.read[name] = model
 	}
 	return model, err
+}
+
+func (m *Models) load(ctx context.Context, name string) (*risk.Model, error) {
+	if name == policy.RetiredVersion {
+		return policy.RetiredModel()
+	}
+	var version int64 // 0 is the built-in one
+	if _, _ = fmt.Sscanf(name, modelName, &version); ModelVersion(version) != name {
+		return nil, fmt.Errorf("model %.40q: %w", name, store.ErrNotFound)
+	}
+	return LoadModel(ctx, m.from, m.application, version)
 }

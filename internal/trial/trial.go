@@ -99,7 +99,7 @@ func (r *Report) walk(ctx context.Context, s *store.Store, app store.Application
 	return nil
 }
 
-func (r *Report) weigh(app store.Application, row store.Assessment, judge candidate) error {
+func (r *Report) weigh(app store.Application, row store.Event, judge candidate) error {
 	record, err := assessment.Decode(row)
 	if err != nil || record.Backfilled {
 		return err

@@ -31,7 +31,7 @@ func writeEventLog(out io.Writer, records iter.Seq2[assessment.Record, error]) (
 }
 
 func logRow(r *assessment.Record) *eventlog.Row {
-	e, d, x := &r.Event, &r.Event.Data, &r.Sighting
+	e, d, x := &r.Event, &r.Event.Data, &r.Kept.Sighting
 	row := &eventlog.Row{
 		At: x.At, Type: e.Type, ID: e.ExternalEventID, User: e.SubjectRef,
 		AccountCreatedAt: e.ForEngine().AccountCreated, AuthMethod: d.AuthMethod, Failed: e.AuthFailed(),
@@ -45,7 +45,7 @@ func logRow(r *assessment.Record) *eventlog.Row {
 		},
 	}
 	row.Evidence.ASN, row.Evidence.Country = x.Provider()
-	if report := r.Report(x.At); report.Fraud && report.Scam {
+	if r.Kept.Outcome == risk.Fraud && r.Kept.Scam {
 		row.FraudType = assessment.Scam
 	}
 	return row

@@ -1,11 +1,16 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"fingertrackid.dev/ftid/internal/migrate"
+)
 
 type migrateCommand struct{ operatorFlags }
 
 func (*migrateCommand) Help() string {
-	return `It also gives the sealing key and the canary their first values. Running it again is safe, and
+	return `It converts what an earlier release has stored, which then refuses requests: see docs/changelog.md.
+It also gives the sealing key and the canary their first values. Running it again is safe, and
 finishes a run that was interrupted.
 
 Example:
@@ -15,7 +20,12 @@ Example:
 
 func (c *migrateCommand) Run(ctx context.Context) error {
 	return c.connect(ctx, func(o operator) error {
-		done, err := o.Migrate(ctx)
+		progress := func(line string) { o.note("%s", line) }
+		applied, err := migrate.Run(ctx, o.Store.Client().DatabaseName(), o.now, progress, o.dial...)
+		if err != nil {
+			return err
+		}
+		done, err := o.FinishMigration(ctx, applied)
 		if err != nil {
 			return err
 		}

@@ -56,15 +56,17 @@ func (f *replayFlags) replayOptions() (o replay.Options, err error) {
 			return o, err
 		}
 	}
-	if builtin, found := risk.BuiltinNamed(f.Model); found {
-		o.Model = builtin
-	} else if f.Model != "" {
+	switch f.Model {
+	case "", risk.Builtin().Version():
+	case policy.RetiredVersion:
+		o.Model, err = policy.RetiredModel()
+	default:
 		if o.Model, err = parseFile("model", f.Model, risk.MaxModelBytes, risk.ParseModel); err != nil {
 			return o, err
 		}
 		o.Model = o.Model.Named(filepath.Base(f.Model))
 	}
-	return o, nil
+	return o, err
 }
 
 func parseFile[T any](what, path string, limit int, parse func([]byte) (*T, error)) (*T, error) {

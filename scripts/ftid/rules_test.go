@@ -10,10 +10,12 @@ import (
 
 	"cloud.google.com/go/spanner"
 	"cloud.google.com/go/spanner/apiv1/spannerpb"
+	"google.golang.org/protobuf/proto"
 
 	"fingertrackid.dev/ftid/internal/admin"
 	"fingertrackid.dev/ftid/internal/service"
 	"fingertrackid.dev/ftid/internal/store"
+	"fingertrackid.dev/ftid/internal/stored"
 	"fingertrackid.dev/ftid/internal/testing/testkit"
 )
 
@@ -53,20 +55,23 @@ func (d *desk) apply(mutations ...*spanner.Mutation) {
 	testkit.Must(db.Apply(d.t.Context(), mutations))(d.t)
 }
 
-// setAsTheFirstRelease stores a policy with that release's columns and its way of numbering.
-func (d *desk) setAsTheFirstRelease(source string) {
+const olderDefaults = "thresholds: {LOGIN: {challenge_below: 75}}\nnull_score: CHALLENGE\n" +
+	"safeguards: {flagged_device: REVIEW}"
+
+// setOverOlderDefaults stores a policy as one from stored format 1 is after its conversion.
+func (d *desk) setOverOlderDefaults(source string) {
 	app := testkit.Must(admin.Find[store.Application](d.t.Context(), d.Admin.Store.Reader, d.ApplicationID))(d.t)
 	next := app.PolicyVersion + 1
 	d.apply(
 		spanner.Update("Applications", []string{"ApplicationId", "PolicyVersion"}, []any{d.ApplicationID, next}),
-		spanner.Insert("Policies", []string{"ApplicationId", "Version", "Source", "CreatedAt"},
-			[]any{d.ApplicationID, next, source, d.clock.Now()}),
+		spanner.Insert("Policies", []string{"ApplicationId", "Version", "Source", "Defaults", "CreatedAt"},
+			[]any{d.ApplicationID, next, source, olderDefaults, d.clock.Now()}),
 	)
 }
 
 func TestAStoredPolicyKeepsItsDefaults(t *testing.T) {
 	d := newDesk(t)
-	d.setAsTheFirstRelease("{}")
+	d.setOverOlderDefaults("{}")
 	d.want("watchlist add block country RO")
 	d.noted("will not be denied, because policy 1 is older")
 	d.wantAnswer(d.login(testkit.Abroad()), "CHALLENGE 1 points-2")
@@ -84,11 +89,8 @@ func TestAStoredPolicyKeepsItsDefaults(t *testing.T) {
 	d.want("policy use 1", `policy +3 `)
 	d.wantAnswer(d.login(testkit.Abroad()), "CHALLENGE 3 points-2")
 
-	// Neither a way back nor a draft takes the number that the first release would use next.
 	d.want("policy set same.yaml --shadow", `Version +draft-1`)
 	d.want("policy use default", `policy +4 +draft-1`)
-	d.setAsTheFirstRelease("safeguards: {flagged_device: DENY}")
-	d.want("policy get", "flagged_device")
 
 	saveText(t, "mild.yaml",
 		"safeguards: {block_listed: REVIEW}\nrules: [{name: x, when: asset == 'btc', action: DENY}]")
@@ -153,7 +155,6 @@ func TestModelVersions(t *testing.T) {
 	d.want("model list", `model-2 +- .*\nmodel-1 +- .*\npoints-2 +live`)
 	d.want("model get --version model-1", `-63`)
 	d.refuse("model use 3", "its latest is model-2")
-	d.refuse("model get --version points-1", "no file")
 }
 
 func TestADraftIsTriedShadowedAndPromoted(t *testing.T) {
@@ -181,14 +182,18 @@ func TestADraftIsTriedShadowedAndPromoted(t *testing.T) {
 	d.wantAnswer(d.login(testkit.Abroad()), "DENY 1 points-2")
 }
 
-func TestATrialCountsTheFirstReleasesSnapshots(t *testing.T) {
+func TestATrialCountsOlderSnapshots(t *testing.T) {
 	d := newDesk(t)
 	d.login(testkit.Home())
 	query := store.EventQuery{ApplicationID: d.ApplicationID, Now: d.clock.Now()}
 	for row, err := range d.Admin.Store.Snapshot().Events(t.Context(), query) {
-		d.apply(spanner.Update("Assessments", []string{"ApplicationId", "AssessmentKey", "Features"}, []any{
-			d.ApplicationID, testkit.Must(row, err)(t).AssessmentKey, []byte(`{"event_type":"LOGIN","country":"RO"}`),
-		}))
+		var record stored.Record
+		if err := proto.Unmarshal(testkit.Must(row, err)(t).Record, &record); err != nil {
+			t.Fatal(err)
+		}
+		record.Features = []byte(`{"event_type":"LOGIN","country":"RO"}`)
+		d.apply(spanner.Update("Events", []string{"ApplicationId", "AssessmentKey", "Record"},
+			[]any{d.ApplicationID, row.AssessmentKey, testkit.Must(proto.Marshal(&record))(t)}))
 	}
 	d.login(testkit.Home())
 	saveText(t, "draft.yaml", denyAbroad)

@@ -119,7 +119,7 @@ func TestReleaseAndErasureCommands(t *testing.T) {
 	d.refuse("subject erase alice --yes", "--application") // whatever the environment says
 	d.refuse(erase, "--yes")
 	c.Assess(operation).Want(200)
-	d.want(erase+" --yes", `^Assessments +1$`, `^Subjects +1$`)
+	d.want(erase+" --yes", `^Events +1$`, `^Subjects +1$`)
 	c.Assess(operation).Want(410)
 	d.want(erase+" --yes --json", `"deleted": 0`)
 

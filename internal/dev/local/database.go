@@ -12,6 +12,7 @@ import (
 
 	"fingertrackid.dev/ftid/internal/admin"
 	"fingertrackid.dev/ftid/internal/config"
+	"fingertrackid.dev/ftid/internal/migrate"
 	"fingertrackid.dev/ftid/internal/secrets"
 	"fingertrackid.dev/ftid/internal/store"
 )
@@ -54,7 +55,7 @@ func (s *Stack) prepare(ctx context.Context, saved *folder) (err error) {
 		return err
 	}
 	s.stops = append(s.stops, func(context.Context) error { return s.Admin.Secrets.Close() })
-	if _, err := s.Admin.Store.Migrate(ctx); err != nil {
+	if _, err := migrate.Run(ctx, s.Settings.Database, s.Admin.Now, func(string) {}); err != nil {
 		return err
 	}
 	if err := s.Admin.Store.Ping(ctx); err != nil { // This reads back the row just written.

@@ -14,7 +14,6 @@ import (
 	"fingertrackid.dev/ftid/internal/console"
 	"fingertrackid.dev/ftid/internal/dev/local"
 	"fingertrackid.dev/ftid/internal/evidence"
-	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/offline/eventlog"
 	"fingertrackid.dev/ftid/internal/offline/simulate"
 	"fingertrackid.dev/ftid/internal/secrets"
@@ -52,7 +51,7 @@ func Fill(ctx context.Context, stack *local.Stack, users int) (events int, err e
 
 	// The tokens never leave this function, so any key will do.
 	key := func(context.Context, string, int64) (secrets.Secret, error) { return secrets.Secret{Version: 1}, nil }
-	service := assessment.Service{Store: a.Store, Sealer: evidence.Sealer{Key: key}, Busy: history.NewBusy()}
+	service := assessment.Service{Store: a.Store, Sealer: evidence.Sealer{Key: key}}
 	p := player{Service: service, scope: scope, now: now}
 	for i := range rows {
 		if rows[i].User == "" || now.Sub(rows[i].At) > scope.App.History()-time.Hour {

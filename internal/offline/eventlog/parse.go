@@ -51,10 +51,10 @@ func (r *Reader) parseEvent(c *cells, row *Row) {
 	row.Type, faults[EventType] = parseType(text[EventType])
 	row.ID, faults[EventID] = parseID(text[EventID])
 	row.User, faults[User] = parseID(text[User])
-	if text[Successful] != "" || r.Has(Successful) && row.Type == risk.Login {
+	if text[Successful] != "" || r.Has(Successful) && row.Type.Has(risk.Authenticates) {
 		var succeeded bool
 		succeeded, faults[Successful] = parseBool(text[Successful])
-		row.Failed = !succeeded && row.Type == risk.Login
+		row.Failed = !succeeded && row.Type.Has(risk.Authenticates)
 	}
 	if row.User == "" && !row.Failed {
 		faults[User] = errors.New("every row but a failed login needs a user")
@@ -73,20 +73,20 @@ func (r *Reader) parseEvent(c *cells, row *Row) {
 // parseData reads only the columns that belong to the row's type, since exports fill the others with anything.
 func (r *Reader) parseData(c *cells, row *Row) {
 	text, faults := &c.text, &c.faults
-	switch row.Type {
-	case risk.Login:
+	switch {
+	case row.Type.Has(risk.Authenticates):
 		row.AuthMethod = word(text[AuthMethod])
 		return
-	case "ACCOUNT_CHANGE":
+	case row.Type.Has(risk.ChangesAccount):
 		row.Change, faults[Change] = parseWord(cmp.Or(text[Change], "OTHER"),
 			"PASSWORD_RESET", "PASSWORD", "EMAIL", "PHONE", "MFA", "API_KEY", "OTHER")
 		return
-	case risk.Withdrawal:
+	case row.Type.Has(risk.PaysOut):
 		row.Destination, faults[Destination] = parseID(text[Destination])
-	case risk.Trade:
+	case row.Type == risk.Trade:
 		row.Instrument, faults[Instrument] = parseID(text[Instrument])
 		row.Side, faults[Side] = parseWord(text[Side], "BUY", "SELL")
-	default:
+	case !row.Type.Has(risk.HasAmount):
 		return
 	}
 	row.Asset = strings.ToUpper(text[Asset])

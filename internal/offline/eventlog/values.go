@@ -38,8 +38,10 @@ func parseWord[T ~string](cell string, words ...T) (T, error) {
 	return "", fmt.Errorf("expected one of %q", slices.Clone(words))
 }
 
+var eventTypes = risk.EventTypes()
+
 func parseType(cell string) (risk.EventType, error) {
-	t, err := parseWord(cell, risk.Login, risk.Withdrawal, risk.Trade, "ACCOUNT_CHANGE", "SIGNUP")
+	t, err := parseWord(cell, eventTypes...)
 	if cell == "" {
 		return risk.Login, nil
 	}

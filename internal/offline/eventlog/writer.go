@@ -63,7 +63,7 @@ func (r *Row) cells() [columns]string {
 	}
 	if r.Failed {
 		text[Successful] = "False"
-	} else if r.Type == risk.Login {
+	} else if r.Type.Has(risk.Authenticates) {
 		text[Successful] = "True"
 	}
 	if v.Address.IsValid() {

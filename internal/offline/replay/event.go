@@ -19,16 +19,22 @@ func Hash(kind, value string) risk.ID {
 // eventOf turns the row with some number, counted from 1, into what the service would hand to the engine.
 func eventOf(row *eventlog.Row, number uint64, history time.Duration) risk.Event {
 	e := risk.Event{
-		Type: row.Type, At: row.At, Expires: row.At.Add(history), Subject: Hash("subject", row.User),
+		Type: row.Type, At: row.At, Expires: row.At.Add(history),
 		AuthMethod: row.AuthMethod, AuthFailed: row.Failed, AccountCreated: row.AccountCreatedAt, Change: row.Change,
 		Amount: decimal(row.Amount), Value: decimal(row.Value), Asset: row.Asset, Destination: row.Destination,
 		Instrument: row.Instrument, Side: row.Side, Evidence: &row.Evidence,
 	}
 	binary.BigEndian.PutUint64(e.Key[8:], number)
-	if row.User == "" { // each guess at a name that is no account counts as one more subject tried
-		e.Subject = Hash("nobody", string(e.Key[:]))
-	}
 	return e
+}
+
+func subjectOf(row *eventlog.Row, event risk.Key) (key risk.Key) {
+	id := Hash("subject", row.User)
+	if row.User == "" { // each guess at a name that is no account counts as one more subject tried
+		id = Hash("nobody", string(event[:]))
+	}
+	binary.BigEndian.PutUint64(key[:], uint64(id))
+	return key
 }
 
 func decimal(text string) float64 {

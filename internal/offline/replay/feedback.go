@@ -1,9 +1,10 @@
 package replay
 
 import (
-	"fmt"
+	"context"
 	"time"
 
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
 )
 
@@ -25,57 +26,52 @@ func (w *world) answer(step *Step) string {
 	return ""
 }
 
-// outcome is a row's label on its way, with what it will change.
+// outcome is a row's label on its way.
 type outcome struct {
-	at, due      time.Time
-	subject      risk.ID
-	standing     risk.Standing
-	changesTrust bool
-	scam         bool
-
-	next        *outcome
-	event       *risk.Known
-	user        *user
-	device      *device      // nil with no ID
-	destination *destination // nil with none
-}
-
-// await keeps what a later outcome needs of an event, and sends the row's label on its way if it has one.
-func (w *world) await(step *Step, standing risk.Standing, o *outcome) {
-	row, x := &step.Row, &step.sighting
-	o.event = &risk.Known{Sighting: *x, Standing: standing}
-	o.user.keep(o.event)
-	if o.destination != nil {
-		o.destination.witness(step, standing.Trust != risk.Untrusted, x.At.Add(-w.History).Add(-*w.LabelDelay))
-	}
-	if row.Outcome == "" {
-		return
-	}
-	o.at, o.due, o.subject = x.At, row.At.Add(*w.LabelDelay).Truncate(time.Microsecond), step.event.Subject
-	o.standing = risk.StandingOf(step.Action, row.Failed, step.Reported, risk.Outcome(row.Outcome))
-	o.changesTrust, o.scam = o.standing.Trust != standing.Trust, row.FraudType == "SCAM"
-	if w.soonest == nil {
-		w.soonest = o
-	} else {
-		w.latest.next = o
-	}
-	w.latest = o
+	event *history.Event
+	due   time.Time
+	value risk.Outcome
+	scam  bool
 }
 
 // deliver reports the outcomes that are due.
-func (w *world) deliver(now time.Time) error {
-	for ; w.soonest != nil && !w.soonest.due.After(now); w.soonest = w.soonest.next {
-		o := w.soonest
-		if err := w.awake.wake(o.user); err != nil {
-			return fmt.Errorf("reading a user's history: %w", err)
+func (w *world) deliver(ctx context.Context, now time.Time) error {
+	for ; len(w.coming) > 0 && !w.coming[0].due.After(now); w.coming = w.coming[1:] {
+		o := w.coming[0]
+		w.keeper.Now = o.due
+		tookIn, err := w.keeper.Amend(ctx, o.event, o.event.Told(o.event.Reported, o.value, o.scam, o.due))
+		if err != nil {
+			return err
 		}
-		o.user.amend(o)
-		if o.device != nil && o.standing.Outcome == risk.Fraud && !o.scam {
-			o.device.flaggedUntil = o.at.Add(w.History)
-		}
-		if o.destination != nil {
-			o.destination.report(o, w.History)
+		if subject := o.event.SubjectKey; !tookIn {
+			w.stale[subject] = staleness{o.due, w.stale[subject].waited}
 		}
 	}
 	return nil
+}
+
+// A subject with more events than this takes in its outcomes a few events late, so that a row never costs more than
+// folding this many.
+const promptEvents = 500
+
+// staleness is when the latest outcome came that a subject lacks, and how many events it has had since the first.
+type staleness struct {
+	at     time.Time
+	waited int64
+}
+
+// catchUp folds a subject again, once for all the outcomes that came since its last event.
+func (w *world) catchUp(ctx context.Context, key risk.Key) error {
+	stale, is := w.stale[key]
+	if !is {
+		return nil
+	}
+	subject, err := w.keeper.Subject(ctx, key)
+	if stale.waited++; err != nil || stale.waited*promptEvents < min(subject.Upkeep.Events, risk.MaxRefold) {
+		w.stale[key] = stale
+		return err
+	}
+	delete(w.stale, key)
+	w.keeper.Now = stale.at
+	return w.keeper.Refold(ctx, key)
 }

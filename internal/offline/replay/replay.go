@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fingertrackid.dev/ftid/internal/engine"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/offline/eventlog"
 	"fingertrackid.dev/ftid/internal/policy"
 	"fingertrackid.dev/ftid/internal/risk"
@@ -43,8 +44,8 @@ type Step struct {
 	// Reported is the action that the client is taken to have reported at once, if any.
 	Reported string
 
-	event    risk.Event
-	sighting risk.Sighting
+	event risk.Event
+	kept  *history.Event
 }
 
 // Steps go from stage to stage in batches, of which only so many exist.
@@ -82,7 +83,7 @@ func Run(ctx context.Context, log *eventlog.Reader, o Options, visit func(*Step)
 		})
 	}
 	stage(free, read, rows.next)
-	stage(read, judged, w.assess)
+	stage(read, judged, func(step *Step) error { return w.assess(ctx, step) })
 	stage(judged, free, visit)
 	if err := group.Wait(); err != nil {
 		return 0, err
@@ -117,6 +118,6 @@ func (s *source) next(step *Step) (err error) {
 	}
 	s.count, s.lastLine, s.lastTime = s.count+1, row.Line, row.At
 	step.event = eventOf(row, s.count, s.history)
-	step.sighting = risk.Observe(&step.event, Hash)
+	step.kept = &history.Event{Sighting: risk.Observe(&step.event, Hash), SubjectKey: subjectOf(row, step.event.Key)}
 	return nil
 }

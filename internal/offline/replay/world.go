@@ -1,93 +1,80 @@
 package replay
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"time"
 
 	"fingertrackid.dev/ftid/internal/engine"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
 )
 
-// world keeps in memory what package history keeps in the database, and plays the client's part.
+// world runs the service's history on memory, and plays the client's part.
 type world struct {
 	Options
-	judge engine.Judge
+	judge  engine.Judge
+	memory *history.Memory
+	keeper history.Keeper
 
-	named        map[risk.ID]struct{} // every user of the log
-	users        table[user]
-	awake        awake
-	devices      table[device]
-	blocks       table[logins]
-	fingerprints table[logins]
-	destinations table[destination]
-	// The outcomes on their way are a list, soonest first.
-	soonest, latest *outcome
-	scratch         []risk.Known
+	named  map[risk.ID]struct{} // every user of the log
+	coming []outcome            // soonest first
+	stale  map[risk.Key]staleness
 }
 
 func newWorld(o Options) *world {
-	return &world{Options: o, judge: engine.Judge{Model: o.Model, Policy: o.Policy}, named: map[risk.ID]struct{}{}}
+	w := &world{
+		Options: o, judge: engine.Judge{Model: o.Model, Policy: o.Policy},
+		named: map[risk.ID]struct{}{}, stale: map[risk.Key]staleness{},
+	}
+	keep := history.ReadBySteps
+	if w.hasOutcomes() {
+		keep = history.ReadWithOutcomes
+	}
+	w.memory = history.NewMemory(keep)
+	return w
 }
 
-// assess judges a row, after the outcomes that are due by then, and stores what it leaves behind.
-func (w *world) assess(step *Step) error {
-	e, x, now := &step.event, &step.sighting, step.sighting.At
-	if err := w.deliver(now); err != nil {
-		return err
-	}
-	u, err := w.userOf(step)
-	if err != nil {
-		return err
-	}
-	h := risk.History{Subject: u.subject}
-	// An event may be moved a little past its row's time, so what it touches is kept a little longer.
-	kept := w.History + time.Minute
-	dev, to := w.devices.use(x.Device, now, kept), w.destinations.use(x.Destination, now, kept)
-	if dev != nil {
-		dev.fill(&h, now, w.History)
-	}
-	if to != nil {
-		to.fill(&h, now, now.Add(-w.History))
-	}
-	var block, fingerprint *logins
-	if e.Type == risk.Login {
-		block = w.blocks.use(x.Block(), now, 2*risk.LoginSpan)
-		fingerprint = w.fingerprints.use(x.Fingerprint(), now, 2*risk.LoginSpan)
-		start := now.Add(-min(risk.LoginSpan, w.History))
-		h.BlockLogins, h.FingerprintLogins = block.since(start), fingerprint.since(start)
-	}
+func (w *world) hasOutcomes() bool { return w.LabelDelay != nil && *w.LabelDelay < w.History }
 
-	if step.Result = w.judge.Step(e, x, &h); step.Score == nil {
-		return fmt.Errorf("line %d could not be scored: %w", step.Row.Line, step.Failure)
+// nameless is memory for a guess at a name that is no account. Such a subject never returns.
+type nameless struct{ *history.Memory }
+
+func (m nameless) Put(t history.Trace) {
+	if t.Kind != history.Subject {
+		m.Memory.Put(t)
 	}
-	step.Reported = w.answer(step)
-	standing := risk.StandingOf(step.Action, e.AuthFailed, step.Reported, risk.Unlabelled)
-	u.subject.Amend(x, step.Standing, standing) // which it always can for its latest event
-	block.add(step, step.Traces.BlockWeight)
-	fingerprint.add(step, step.Traces.FingerprintWeight)
-	if dev != nil {
-		dev.add(step)
-	}
-	if to != nil {
-		to.add(step)
-	}
-	if w.LabelDelay != nil && *w.LabelDelay < w.History {
-		w.await(step, standing, &outcome{user: u, device: dev, destination: to})
-	}
-	return nil
 }
 
-func (w *world) userOf(step *Step) (*user, error) {
-	if step.Row.User == "" {
-		return &user{subject: new(risk.Subject)}, nil
+// assess judges a row, after the outcomes that are due by then, and reports what the client would.
+func (w *world) assess(ctx context.Context, step *Step) (err error) {
+	row, kept, now := &step.Row, step.kept, step.kept.At
+	w.keeper.Store = w.memory
+	if err = w.deliver(ctx, now); err == nil {
+		err = w.catchUp(ctx, kept.SubjectKey)
 	}
-	u := w.users.use(step.event.Subject, step.event.At, w.History)
-	if u.subject == nil && u.first == nil {
+	if row.User == "" {
+		w.keeper.Store = nameless{w.memory}
+	}
+	w.keeper.Now = now
+	w.memory.Advance(now)
+	if err == nil {
+		step.Result, err = w.keeper.Step(ctx, w.judge, &step.event, kept, history.Given{})
+	}
+	if err != nil || step.Score == nil {
+		return fmt.Errorf("line %d could not be scored: %w", row.Line, cmp.Or(err, step.Failure))
+	}
+	if row.User != "" {
 		w.named[step.event.Subject] = struct{}{}
 	}
-	if err := w.awake.wake(u); err != nil {
-		return nil, fmt.Errorf("line %d: reading its user's history: %w", step.Row.Line, err)
+	if step.Reported = w.answer(step); step.Reported != "" {
+		kept = kept.Told(step.Reported, risk.Unlabelled, false, now)
+		_, err = w.keeper.Amend(ctx, step.kept, kept) // a subject can always take that in for its latest event
 	}
-	u.catchUp(&w.scratch)
-	return u, nil
+	if w.hasOutcomes() && row.Outcome != "" {
+		due := row.At.Add(*w.LabelDelay).Truncate(time.Microsecond)
+		w.coming = append(w.coming, outcome{kept, due, risk.Outcome(row.Outcome), row.FraudType == "SCAM"})
+	}
+	return err
 }

@@ -94,7 +94,7 @@ func FromLog(ctx context.Context, log *eventlog.Reader, o replay.Options, p Peri
 // FromStore reads an application's events, oldest first. With a nil model, the one in force is whichever gave each
 // event its score. An event with no outcome counts as honest if it went through, and else is left out.
 func FromStore(
-	rows iter.Seq2[store.Assessment, error], model *risk.Model, p Period, now time.Time,
+	rows iter.Seq2[store.Event, error], model *risk.Model, p Period, now time.Time,
 ) (*Examples, error) {
 	s := &Examples{Period: p, end: now, inForce: "the model then in force"}
 	if model != nil {

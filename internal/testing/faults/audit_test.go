@@ -5,7 +5,12 @@ import (
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
+	"fingertrackid.dev/ftid/internal/store"
+	"fingertrackid.dev/ftid/internal/stored"
 	"fingertrackid.dev/ftid/internal/testing/testkit"
 )
 
@@ -16,25 +21,26 @@ func TestTheAuditSeesHalfAnOperation(t *testing.T) {
 	entries := w.audited(w.ApplicationID)
 	whole := testkit.Must(w.tables.Snapshot(t.Context(), w.ApplicationID))(t)
 
-	for _, table := range []string{
-		"Tombstones", "UsedTokens", "Assessments", "Subjects", "Bindings", "DeviceUsers", "Flags", "UsageMarks",
-	} {
+	for _, table := range []string{"Tombstones", "UsedTokens", "Events", "Traces", "Bindings", "UsageEntries"} {
 		rows := reflect.ValueOf(whole).FieldByName(table)
-		for change, changed := range map[string]reflect.Value{
-			"less": rows.Slice(1, rows.Len()), "more": reflect.Append(rows, rows.Index(0)),
-		} {
-			part := whole
-			if reflect.ValueOf(&part).Elem().FieldByName(table).Set(changed); part.Audit() == nil {
-				t.Errorf("the audit passes with one row %s in %s", change, table)
+		for i := range rows.Len() {
+			others := reflect.AppendSlice(rows.Slice3(0, i, i), rows.Slice(i+1, rows.Len()))
+			for change, changed := range map[string]reflect.Value{
+				"without": others, "with twice": reflect.Append(rows.Slice3(0, rows.Len(), rows.Len()), rows.Index(i)),
+			} {
+				part := whole
+				if reflect.ValueOf(&part).Elem().FieldByName(table).Set(changed); part.Audit() == nil {
+					t.Errorf("the audit passes %s row %d of %s", change, i, table)
+				}
 			}
 		}
 	}
 
-	subject := testkit.Must(risk.DecodeSubject(whole.Subjects[0].State, whole.Subjects[0].More))(t)
-	subject.Learn(&entries[0].Sighting, risk.Standing{})
-	twice := whole
-	twice.Subjects = slices.Clone(whole.Subjects)
-	if twice.Subjects[0].State, _ = subject.Encode(); twice.Audit() == nil {
+	i := slices.IndexFunc(whole.Traces, func(row store.Trace) bool { return row.Role == int64(history.Summary) })
+	subject := testkit.Must(history.Decode(whole.Traces[i]))(t).Summary
+	subject.Learn(&entries[0].Kept.Sighting, risk.Standing{})
+	twice := &stored.Trace{Value: &stored.Trace_Summary{Summary: subject.Stored()}}
+	if whole.Traces[i].Value = testkit.Must(proto.Marshal(twice))(t); whole.Audit() == nil {
 		t.Error("the audit passes with an event counted twice in its subject's history")
 	}
 }

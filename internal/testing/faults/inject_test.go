@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/testing/testkit"
 )
 
@@ -87,9 +88,17 @@ func (in *injector) calls() []string {
 
 func (in *injector) struck() bool { return slices.Contains(in.calls(), in.target) }
 
+const readTraces = "read Traces of kind %d and role %d"
+
+var readSummary = fmt.Sprintf(readTraces, history.Subject, history.Summary)
+
 func describe(call testkit.Call) string {
 	switch r := call.Request.(type) {
 	case *spannerpb.ReadRequest:
+		if r.GetTable() == "Traces" {
+			kind, role := testkit.TraceList(r)
+			return fmt.Sprintf(readTraces, kind, role)
+		}
 		return strings.TrimSpace("read " + r.GetTable() + " " + r.GetIndex())
 	case *spannerpb.CommitRequest:
 		var written []string

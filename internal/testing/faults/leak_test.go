@@ -24,7 +24,7 @@ func TestNoGoroutineOutlivesItsRequest(t *testing.T) {
 	idle := goleak.IgnoreCurrent()
 
 	for _, hang := range []string{
-		"commit Nonces", "read Tombstones", "read Subjects", "commit Assessments", "read Assessments", "commit nothing",
+		"commit Nonces", "read Tombstones", readSummary, "commit Events", "read Events", "commit nothing",
 		"read Credentials",
 	} {
 		// The hang ends only when the service gives the call up, or else with the test.

@@ -67,8 +67,8 @@ func TestOverloadIsShedBeforeItCostsAnything(t *testing.T) {
 		}
 	}
 	stored := testkit.Must(w.tables.Snapshot(t.Context(), busy.ApplicationID))(t)
-	if len(stored.Assessments) != 1 {
-		t.Errorf("%d assessments are stored", len(stored.Assessments))
+	if len(stored.Events) != 1 {
+		t.Errorf("%d assessments are stored", len(stored.Events))
 	}
 	for _, nonce := range stored.Nonces {
 		for _, reply := range shed {

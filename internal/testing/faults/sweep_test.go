@@ -41,22 +41,22 @@ var scenarios = []scenario{{
 	name: "new", route: testkit.Assessments, status: http.StatusCreated,
 	prepare: func(w world) testkit.Doc { return w.visit(w.Caller(), "WITHDRAWAL", testkit.Home()) },
 	landed:  func(tables.Entry) bool { return true },
-	needs:   []string{"commit Nonces", "read Tombstones", "read Subjects", "commit Assessments"},
+	needs:   []string{"commit Nonces", "read Tombstones", readSummary, "commit Events"},
 }, {
 	name: "retry", route: testkit.Assessments, status: http.StatusOK,
 	prepare: func(w world) testkit.Doc { doc, _ := assessed(w, "TRADE"); return doc },
 	landed:  func(tables.Entry) bool { return true },
-	needs:   []string{"commit Nonces", "read Tombstones", "read Assessments"},
+	needs:   []string{"commit Nonces", "read Tombstones", "read Events"},
 }, {
 	// Fraud on a trusted event does the most: it flags the device and folds the history anew.
 	name: "feedback", route: testkit.Outcomes, status: http.StatusCreated,
 	prepare: func(w world) testkit.Doc { _, made := assessed(w, "LOGIN"); return feedback(made, "outcome", "FRAUD") },
 	landed:  func(e tables.Entry) bool { return e.Feedback["outcome"].Value == "FRAUD" },
-	needs:   []string{"commit Nonces", "read Assessments", "read Subjects", "commit Assessments"},
+	needs:   []string{"commit Nonces", "read Events", readSummary, "commit Events"},
 }, {
 	name: "backfill", route: "/v1/backfill", status: http.StatusOK, prepare: pastFraud,
 	landed: func(e tables.Entry) bool { return e.Backfilled },
-	needs:  []string{"commit Nonces", "read Tombstones", "read Subjects", "commit Assessments"},
+	needs:  []string{"commit Nonces", "read Tombstones", readSummary, "commit Events"},
 	// Its budget of 20 s would make each hang cost that long. A caller who leaves ends it likewise.
 	leaveAfter: 2 * time.Second,
 }}

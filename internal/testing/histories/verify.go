@@ -27,7 +27,7 @@ type Mix struct {
 // Mix counts the answers.
 func (rec Recording) Mix() Mix {
 	m := Mix{Answers: map[Answer]int{}, Backfill: map[Answer]int{}, Feedback: map[Answer]int{}}
-	for _, row := range rec.Tables.Assessments {
+	for _, row := range rec.Tables.Events {
 		if len(row.Response) > 0 {
 			m.Assessments++
 		}
@@ -115,7 +115,7 @@ func (rec Recording) withStored(entries []tables.Entry) ([]Round, error) {
 			return nil, fmt.Errorf("nobody asked for event %s", e.Event.ExternalEventID)
 		}
 		op := Operation{
-			Client: e.Row.ClientID, Key: e.Event.IdempotencyKey, Event: e.Event.ExternalEventID,
+			Client: e.ClientID, Key: e.Event.IdempotencyKey, Event: e.Event.ExternalEventID,
 			Subject: e.Event.SubjectRef, Account: e.Event.AccountRef, Session: e.Event.SessionRef, Past: e.Backfilled,
 		}
 		rounds[number].Stored = append(rounds[number].Stored, Assessment{op, digest(e.Row.Response)})

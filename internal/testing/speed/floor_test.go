@@ -180,8 +180,7 @@ func TestTheFloorStoresWhatTheServiceDoes(t *testing.T) {
 		}
 	}
 	for table, each := range map[string]int{
-		"Nonces": 1, "Tombstones": 2, "UsedTokens": 1, "Assessments": 1, "Subjects": 1, "Bindings": 2, "DeviceUsers": 1,
-		"UsageMarks": 1,
+		"Nonces": 1, "Tombstones": 2, "UsedTokens": 1, "Events": 1, "Traces": 7, "Bindings": 2, "UsageEntries": 1,
 	} {
 		rows := 0
 		err := f.client.Single().Read(t.Context(), table, spanner.AllKeys(),

@@ -1,12 +1,17 @@
 package tables
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"fingertrackid.dev/ftid/internal/assessment"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/pseudonym"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
@@ -14,15 +19,15 @@ import (
 
 // Entry is an event's row, decoded.
 type Entry struct {
-	Row store.Assessment
+	Row store.Event
 	assessment.Record
 	Response assessment.Response
 }
 
 // Entries decodes the events, oldest first.
 func (s Snapshot) Entries() ([]Entry, error) {
-	entries := make([]Entry, len(s.Assessments))
-	for i, row := range s.Assessments {
+	entries := make([]Entry, len(s.Events))
+	for i, row := range s.Events {
 		record, err := assessment.Decode(row)
 		if err != nil {
 			return nil, fmt.Errorf("event %x: %w", row.AssessmentKey, err)
@@ -42,22 +47,24 @@ func (s Snapshot) Audit() error {
 		return err
 	}
 	surplus, keys := facts{}, pseudonym.New(s.Application.HashKey)
-	s.count(surplus)
+	if err := s.count(surplus); err != nil {
+		return err
+	}
 	events := map[string][]risk.Known{}
 	shared := map[string]bool{} // rows that several events may call for
 	for _, e := range entries {
-		subject, standing := keys.Subject(e.Event.SubjectRef), e.Standing()
+		subject, standing := keys.Subject(e.Event.SubjectRef), e.standing()
 		key := keys.Backfilled(e.ClientID, e.Event.ExternalEventID)
 		if !e.Backfilled {
 			key = keys.Assessment(e.Response.AssessmentID)
 			surplus[fact("Tombstones", keys.IdempotencyKey(e.ClientID, e.Event.IdempotencyKey), key)]--
-			surplus[fact("UsageMarks", e.Event.Type, e.Response.Action)]--
+			surplus[fact("UsageEntries", e.Event.Type, e.Response.Action)]--
 			if e.Response.Status != risk.Inconclusive {
 				surplus[fact("UsedTokens")]--
 			}
 		}
-		surplus[fact("Assessments", key, subject, standing.Trust != risk.Untrusted,
-			standing.Trust == risk.Challenged)]--
+		waiting := e.Response.Action == risk.Review && e.Review == nil
+		surplus[fact("Events", key, waiting)]--
 		surplus[fact("Tombstones", keys.ExternalEventID(e.ClientID, e.Event.ExternalEventID), key)]--
 		if e.Event.AccountRef != "" {
 			shared[fact("Bindings", keys.Account(e.Event.AccountRef), subject)] = true
@@ -65,19 +72,18 @@ func (s Snapshot) Audit() error {
 		if e.Event.SessionRef != "" {
 			shared[fact("Bindings", keys.Session(e.Event.SessionRef), subject)] = true
 		}
-		if e.Sighting.Device != 0 {
-			shared[fact("DeviceUsers", int64(e.Sighting.Device), subject)] = true
+		if device := history.TargetOf(e.Kept.Device); e.Kept.Device != 0 {
+			shared[fact("User", device[:], pseudonym.Short(subject))] = true
 		}
-		for _, target := range e.flagged() {
-			surplus[fact("Flags", int64(target), key)]--
+		for _, trace := range e.traces(key, subject) {
+			surplus[trace]--
 		}
-		events[string(subject)] = append(events[string(subject)], risk.Known{Sighting: e.Sighting, Standing: standing})
+		events[string(subject)] = append(events[string(subject)], risk.Known{Sighting: e.Kept.Sighting, Standing: standing})
 	}
 	for key, known := range events {
 		var subject risk.Subject
 		subject.Refold(known, risk.Cut{})
-		state, _ := subject.Encode()
-		surplus[fact("Subjects", []byte(key), state)]--
+		surplus[fact("Summary", []byte(key), folded(&subject))]--
 	}
 	for row := range shared {
 		surplus[row]--
@@ -85,19 +91,43 @@ func (s Snapshot) Audit() error {
 	return surplus.balance()
 }
 
-// flagged lists the targets that the event's feedback calls for flags on.
-func (e Entry) flagged() (targets []risk.ID) {
-	x, report := e.Sighting, e.Report(e.Row.SeenAt)
-	if x.Device != 0 && report.Fraud && !report.Scam {
-		targets = append(targets, x.Device)
+func (e Entry) standing() risk.Standing {
+	return risk.StandingOf(cmp.Or(e.Response.Action, risk.Allow), e.Event.AuthFailed(),
+		e.Feedback[assessment.KindAction].Value, e.Outcome())
+}
+
+// traces lists those that the event and its feedback call for.
+func (e Entry) traces(key, subject []byte) (traces []string) {
+	x, outcome := e.Kept, e.Outcome()
+	traces = append(traces, fact("Event", history.Subject, subject, key, e.standing(), x.Marks))
+	for kind, id := range map[history.Kind]risk.ID{
+		history.Device: x.Device, history.Block: x.Block(), history.Fingerprint: x.Fingerprint(),
+		history.Destination: x.Destination,
+	} {
+		target, device, destination := history.TargetOf(id), kind == history.Device, kind == history.Destination
+		if id == 0 {
+			continue
+		}
+		traces = append(traces, fact("Event", kind, target[:], key, e.standing(), x.Marks))
+		for role, holds := range map[history.Role]bool{
+			history.Fraud:           outcome == risk.Fraud && (destination || device && !x.Scam),
+			history.Legitimate:      outcome == risk.Legitimate && destination,
+			history.FailedChallenge: e.Feedback[assessment.KindAction].Value == risk.ChallengeFailed && device,
+		} {
+			if holds {
+				traces = append(traces, fact("Note", kind, role, target[:], key))
+			}
+		}
 	}
-	if x.Device != 0 && report.ChallengeFailed {
-		targets = append(targets, x.Device+1)
-	}
-	if x.Destination != 0 && report.Fraud {
-		targets = append(targets, slices.Compact([]risk.ID{x.Destination, x.Spelling})...)
-	}
-	return targets
+	return traces
+}
+
+// folded is a digest of what a subject's summary says, whichever way it came to be.
+func folded(s *risk.Subject) []byte {
+	m := s.Stored()
+	m.Events, m.Amendments = 0, 0
+	data, _ := proto.Marshal(m)
+	return new(sha256.Sum256(data))[:8]
 }
 
 // facts counts rows by what an audit compares of them.
@@ -113,29 +143,35 @@ func fact(table string, columns ...any) string {
 	return table
 }
 
-func (s Snapshot) count(f facts) {
-	for _, row := range s.Assessments {
-		f[fact("Assessments", row.AssessmentKey, row.SubjectKey, row.Trusted, row.Challenged)]++
+func (s Snapshot) count(f facts) error {
+	for _, row := range s.Events {
+		f[fact("Events", row.AssessmentKey, row.Awaiting != nil)]++
 	}
 	for _, row := range s.Tombstones {
 		f[fact("Tombstones", row.IDKey, row.AssessmentKey)]++
 	}
-	for _, row := range s.UsageMarks {
-		f[fact("UsageMarks", row.EventType, row.Action)]++
+	for _, row := range s.UsageEntries {
+		f[fact("UsageEntries", row.EventType, row.Action)]++
 	}
 	f[fact("UsedTokens")] += len(s.UsedTokens)
 	for _, row := range s.Bindings {
 		f[fact("Bindings", row.BindingKey, row.SubjectKey)]++
 	}
-	for _, row := range s.DeviceUsers {
-		f[fact("DeviceUsers", row.Device, row.SubjectKey)]++
+	for _, row := range s.Traces {
+		switch t, err := history.Decode(row); {
+		case err != nil:
+			return err
+		case t.Event != nil:
+			f[fact("Event", t.Kind, row.Target, row.EventKey, t.Event.Standing(), t.Event.Marks)]++
+		case t.Summary != nil:
+			f[fact("Summary", row.Target, folded(t.Summary))]++
+		case t.Role == history.User:
+			f[fact("User", row.Target, t.Subject)]++
+		default:
+			f[fact("Note", t.Kind, t.Role, row.Target, row.EventKey)]++
+		}
 	}
-	for _, row := range s.Flags {
-		f[fact("Flags", row.Target, row.AssessmentKey)]++
-	}
-	for _, row := range s.Subjects {
-		f[fact("Subjects", row.SubjectKey, row.State)]++
-	}
+	return nil
 }
 
 // balance names the first ten rows that are missing or left over.

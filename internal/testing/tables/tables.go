@@ -15,16 +15,14 @@ import (
 
 // Snapshot is one application's rows at one instant.
 type Snapshot struct {
-	Application store.Application
-	Nonces      []store.Nonce
-	Tombstones  []store.Tombstone
-	UsedTokens  []store.UsedToken
-	Assessments []store.Assessment
-	Subjects    []store.Subject
-	Bindings    []store.Binding
-	DeviceUsers []store.DeviceUser
-	Flags       []store.Flag
-	UsageMarks  []store.UsageMark
+	Application  store.Application
+	Nonces       []store.Nonce
+	Tombstones   []store.Tombstone
+	UsedTokens   []store.UsedToken
+	Events       []store.Event
+	Traces       []store.Trace
+	Bindings     []store.Binding
+	UsageEntries []store.UsageEntry
 }
 
 // Reader reads one database on the emulator.
@@ -52,9 +50,8 @@ func (r *Reader) Snapshot(ctx context.Context, application string) (Snapshot, er
 	read := func(table string, rows any) error {
 		// Key columns come first. With no order the emulator shuffles rows, and equal snapshots would differ.
 		query := spanner.NewStatement("SELECT * FROM " + table + " WHERE ApplicationId = @id ORDER BY 2, 3")
-		if query.Params["id"] = application; table == "Flags" {
-			query.SQL += ", 4"
-		}
+		query.SQL += map[string]string{"Traces": ", 4, 5, 6, 7", "UsageEntries": ", 4"}[table]
+		query.Params["id"] = application
 		if err := spanner.SelectAll(txn.Query(ctx, query), rows, spanner.WithLenient()); err != nil {
 			return fmt.Errorf("reading %s: %w", table, err)
 		}
@@ -64,9 +61,8 @@ func (r *Reader) Snapshot(ctx context.Context, application string) (Snapshot, er
 	var found []store.Application
 	err := errors.Join(
 		read("Applications", &found), read("Nonces", &s.Nonces), read("Tombstones", &s.Tombstones),
-		read("UsedTokens", &s.UsedTokens), read("Assessments", &s.Assessments), read("Subjects", &s.Subjects),
-		read("Bindings", &s.Bindings), read("DeviceUsers", &s.DeviceUsers), read("Flags", &s.Flags),
-		read("UsageMarks", &s.UsageMarks),
+		read("UsedTokens", &s.UsedTokens), read("Events", &s.Events), read("Traces", &s.Traces),
+		read("Bindings", &s.Bindings), read("UsageEntries", &s.UsageEntries),
 	)
 	if err != nil {
 		return s, err

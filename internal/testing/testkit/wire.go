@@ -1,15 +1,20 @@
 package testkit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"path"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
+	"cloud.google.com/go/spanner/apiv1/spannerpb"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
+
+	"fingertrackid.dev/ftid/internal/history"
 )
 
 // Call is one gRPC call from the service to a dependency.
@@ -18,6 +23,15 @@ type Call struct {
 	Method        string
 	SecretManager bool
 	Request       proto.Message
+}
+
+// TraceList gives the kind and the role of the first list that a read of traces asks for.
+func TraceList(read *spannerpb.ReadRequest) (history.Kind, history.Role) {
+	first := read.GetKeySet().GetRanges()[0]
+	key := cmp.Or(first.GetStartClosed(), first.GetStartOpen()).GetValues()
+	kind, _ := strconv.Atoi(key[1].GetStringValue())
+	role, _ := strconv.Atoi(key[3].GetStringValue())
+	return history.Kind(kind), history.Role(role)
 }
 
 // Tap decides a call's fate. Calling send lets it take effect; the error returned is what the

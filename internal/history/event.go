@@ -1,0 +1,129 @@
+package history
+
+import (
+	"time"
+
+	"fingertrackid.dev/ftid/internal/pseudonym"
+	"fingertrackid.dev/ftid/internal/risk"
+	"fingertrackid.dev/ftid/internal/stored"
+)
+
+// Event is what history knows of one event. All of its traces follow from this.
+type Event struct {
+	risk.Sighting
+	SubjectKey risk.Key
+	// Facts are its event_data. They may be nil in a replay.
+	Facts *stored.Facts
+	risk.Marks
+	Report
+}
+
+// Report is what has been said about an event.
+type Report struct {
+	// Recommended is ALLOW for a backfilled event, which did take place.
+	Recommended risk.Action
+	// Reported is what the client did about it, if that is known.
+	Reported string
+	Outcome  risk.Outcome
+	// Scam says that the owner was deceived, so their device is not to blame.
+	Scam bool
+	// FraudSince is when the outcome became fraud.
+	FraudSince Instant
+}
+
+// Told gives the event as it stands after a report at some time.
+func (e *Event) Told(reported string, outcome risk.Outcome, scam bool, at time.Time) *Event {
+	next := *e
+	next.Reported, next.Outcome, next.Scam = reported, outcome, scam
+	if outcome != risk.Fraud {
+		next.FraudSince = 0
+	} else if e.Outcome != risk.Fraud {
+		next.FraudSince = instantOf(at)
+	}
+	return &next
+}
+
+// Standing is how the event counts in its subject's history.
+func (e *Event) Standing() risk.Standing {
+	return risk.StandingOf(e.Recommended, e.AuthFailed, e.Reported, e.Outcome)
+}
+
+// Known is the event as a fold takes it.
+func (e *Event) Known() risk.Known { return risk.Known{Sighting: e.Sighting, Standing: e.Standing()} }
+
+func (e *Event) subject() risk.ID { return pseudonym.Short(e.SubjectKey[:]) }
+
+// target is the thing of one kind that the event touched, or zero.
+func (e *Event) target(kind Kind) Target {
+	switch kind {
+	case Device:
+		return TargetOf(e.Device)
+	case Block:
+		return TargetOf(e.Block())
+	case Fingerprint:
+		return TargetOf(e.Fingerprint())
+	case Destination:
+		return TargetOf(e.Destination)
+	}
+	return Target(e.SubjectKey)
+}
+
+// role is the event's own at a thing of one kind.
+func (e *Event) role(kind Kind) Role {
+	switch {
+	case kind == Subject && e.Standing().Trust != risk.Untrusted:
+		return Trusted
+	case kind == Block && e.BlockWeight != 0, kind == Fingerprint && e.FingerprintWeight != 0:
+		return Counted
+	case kind == Destination && e.Payment&risk.Anchor != 0:
+		return Anchor
+	case kind == Destination && e.Payment&risk.Start != 0:
+		return Start
+	}
+	return Plain
+}
+
+func (e *Event) trace(kind Kind, role Role) Trace {
+	t := Trace{
+		Key:     Key{List{Kind: kind, Role: role, Target: e.target(kind)}, instantOf(e.At), e.Key},
+		Expires: instantOf(e.Expires),
+	}
+	switch role {
+	case Plain, Trusted:
+		t.Type, t.Event = e.Type, e
+	case Counted, Start, Anchor:
+		t.Event = e
+	case FailedChallenge:
+		t.Subject, t.Expires = e.subject(), min(t.Expires, t.At.add(risk.FailedChallengeSpan))
+	default:
+		t.Subject, t.Since = e.subject(), e.FraudSince
+	}
+	return t
+}
+
+// Flag is the trace that a fraud leaves at its destination.
+func (e *Event) Flag() Trace { return e.trace(Destination, Fraud) }
+
+// Traces yields all that the event calls for, short of its subject's summary and its device's user.
+func (e *Event) Traces(yield func(Trace) bool) {
+	leave := func(holds bool, kind Kind, role Role) bool {
+		return !holds || e.target(kind) == Target{} || yield(e.trace(kind, role))
+	}
+	for kind := range kinds {
+		if !leave(true, kind, e.role(kind)) {
+			return
+		}
+	}
+	_ = leave(e.Outcome == risk.Fraud && !e.Scam, Device, Fraud) &&
+		leave(e.Reported == risk.ChallengeFailed, Device, FailedChallenge) &&
+		leave(e.Outcome == risk.Fraud, Destination, Fraud) &&
+		leave(e.Outcome == risk.Legitimate, Destination, Legitimate)
+}
+
+func userKey(device, subject risk.ID) Key {
+	return Key{List: List{Kind: Device, Role: User, Target: TargetOf(device)}, ID: risk.Key(TargetOf(subject))}
+}
+
+func summaryList(subject risk.Key) List {
+	return List{Kind: Subject, Role: Summary, Target: Target(subject)}
+}

@@ -1,0 +1,108 @@
+package history
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"fingertrackid.dev/ftid/internal/risk"
+)
+
+// source is one list that a step reads, at the thing of that kind which the event touched.
+type source struct {
+	kind Kind
+	role Role
+	// span is how far back it counts, or 0 for the whole history period.
+	span  time.Duration
+	limit int
+	// marks says that an event's marks depend on it. Those keep it short, and a past event reads it too.
+	marks bool
+	// fill adds a live trace to a history.
+	fill func(*risk.History, *Trace)
+}
+
+// maxUsers leaves room for the expired users that Spanner has yet to collect.
+const maxUsers = 16 * risk.MaxDeviceUsers
+
+// sources is all that the signals read of other subjects.
+var sources = [...]source{
+	{Device, User, 0, maxUsers, true, func(h *risk.History, t *Trace) {
+		h.DeviceUsers = append(h.DeviceUsers, risk.DeviceUser{
+			Subject: t.Subject, FirstSeen: t.Since.time(), LastSeen: t.Latest.time(), Expires: t.Expires.time(),
+		})
+	}},
+	{Device, Fraud, 0, risk.MaxFlags, false, func(h *risk.History, _ *Trace) { h.DeviceFlagged = true }},
+	{Device, FailedChallenge, risk.FailedChallengeSpan, risk.MaxFailedChallenges, false,
+		func(h *risk.History, t *Trace) { h.FailedChallenges = append(h.FailedChallenges, t.At.time()) }},
+
+	{Block, Counted, risk.LoginSpan, risk.MaxCountedLogins, true, func(h *risk.History, t *Trace) {
+		h.BlockLogins = append(h.BlockLogins, t.Event.login(t.Event.BlockWeight))
+	}},
+	{Fingerprint, Counted, risk.LoginSpan, risk.MaxCountedLogins, true, func(h *risk.History, t *Trace) {
+		h.FingerprintLogins = append(h.FingerprintLogins, t.Event.login(t.Event.FingerprintWeight))
+	}},
+
+	{Destination, Start, risk.StartSpan, risk.MaxPayments, true, fillPayment},
+	{Destination, Anchor, 0, risk.MaxPayments, true, fillPayment},
+	{Destination, Legitimate, 0, risk.MaxLabels, false, fillLabel},
+	{Destination, Fraud, 0, risk.MaxFlags, false, func(h *risk.History, t *Trace) {
+		h.Flags = append(h.Flags, risk.Flag{At: t.At.time(), Reported: t.Since.time(), Established: t.Established})
+		if t.Subject != 0 {
+			fillLabel(h, t)
+		}
+	}},
+}
+
+func (e *Event) login(weight int64) risk.CountedLogin {
+	return risk.CountedLogin{At: e.At, Subject: e.subject(), Address: e.Address(), Weight: weight}
+}
+
+func fillPayment(h *risk.History, t *Trace) {
+	h.Payments = append(h.Payments, risk.Payment{At: t.Event.At, Subject: t.Event.subject(), Role: t.Event.Payment})
+}
+
+// fillLabel merges two lists.
+func fillLabel(h *risk.History, t *Trace) {
+	label, at := risk.Label{At: t.At.time(), Fraud: t.Role == Fraud}, len(h.Labels)
+	for at > 0 && h.Labels[at-1].At.Before(label.At) {
+		at--
+	}
+	h.Labels = slices.Insert(h.Labels, at, label)
+	h.Labels = h.Labels[:min(len(h.Labels), risk.MaxLabels)]
+}
+
+// of gives the range that an event reads of the source, if it reads any.
+func (s *source) of(e *Event, now Instant, judged bool) (r Range, reads bool) {
+	r = Range{List: List{Kind: s.kind, Role: s.role, Target: e.target(s.kind)}, Limit: s.limit, Few: s.marks}
+	if s.span > 0 {
+		r.After = now.add(-s.span)
+	}
+	if s.role == Counted && (!e.Type.Has(risk.Authenticates) || instantOf(e.At) <= r.After) {
+		return r, false
+	}
+	return r, r.Target != Target{} && (judged || s.marks)
+}
+
+// Forever is longer than any trace lasts.
+const Forever = time.Duration(math.MaxInt64)
+
+// ReadBySteps says for how long after its time a trace may be read by [Keeper.Step]. It is 0 if never.
+func ReadBySteps(kind Kind, role Role) time.Duration {
+	i := slices.IndexFunc(sources[:], func(s source) bool { return s.kind == kind && s.role == role })
+	switch {
+	case i >= 0 && sources[i].span > 0:
+		return sources[i].span
+	case i >= 0 || role == Summary:
+		return Forever
+	}
+	return 0
+}
+
+// ReadWithOutcomes is ReadBySteps where outcomes arrive too. Those fold subjects again, and look
+// into a destination's past.
+func ReadWithOutcomes(kind Kind, role Role) time.Duration {
+	if kind == Subject || kind == Destination {
+		return Forever
+	}
+	return ReadBySteps(kind, role)
+}

@@ -1,0 +1,164 @@
+package risk
+
+import (
+	"errors"
+	"slices"
+
+	"fingertrackid.dev/ftid/internal/stored"
+)
+
+var errUneven = errors.New("the summary has lists that do not belong together")
+
+// Stored gives the subject's stored form.
+func (s *Subject) Stored() *stored.Summary {
+	a, h := &s.recent, &s.trusted
+	m := &stored.Summary{
+		Events: s.Upkeep.Events, Amendments: s.Upkeep.Amendments, Stale: s.Upkeep.Stale,
+		Last: a.last, Expires: a.expires, LastGuarded: s.lastGuarded,
+		Pace: a.events.stored(), Failures: a.failures.stored(), Outliers: s.outliers.stored(),
+		Coolings:    stored.Each(s.coolings, cooling.stored),
+		LastTrusted: h.last.at, LastTrustedExpires: h.last.expires, TrustExpires: h.expires, Uncollected: h.uncollected,
+		Apps: stored.Each(h.apps, trait.stored), Devices: stored.Each(h.devices, device.stored),
+		Latitude: h.place.lat, Longitude: h.place.long, Placed: h.placed.at, PlaceExpires: h.placed.expires,
+		Payees: stored.Each(h.payees, payee.stored), LostShapes: h.lostShapes.stored(),
+		SpentTotals: h.spending.totals.stored(), SpentCounts: h.spending.counts.stored(),
+		LostSpending: h.spending.lost.stored(),
+	}
+	n := 0
+	for _, ts := range h.traits {
+		n += len(ts)
+	}
+	m.TraitKinds, m.TraitIds, m.TraitExpiries = make([]uint32, 0, n), make([]uint64, 0, n), make([]int64, 0, n)
+	for kind, ts := range h.traits {
+		for _, t := range ts {
+			m.TraitKinds, m.TraitIds = append(m.TraitKinds, uint32(kind)), append(m.TraitIds, uint64(t.id))
+			m.TraitExpiries = append(m.TraitExpiries, t.expires)
+		}
+	}
+	for i, t := range eventTypes {
+		if a.amounts[i] != nil || h.accounts[i] != nil {
+			recent, trusted := a.amounts.of(t), h.accounts.of(t)
+			m.Amounts = append(m.Amounts, &stored.Summary_Amounts{
+				Type: string(t), Recent: recent.tallies.stored(), LostRecent: recent.lost.stored(),
+				Days: stored.Each(trusted.days, ledgerDay.stored), LostDays: trusted.lost.stored(),
+				Untried: stored.Each(trusted.untried, trait.stored),
+			})
+		}
+	}
+	return m
+}
+
+// SubjectOf reads a stored subject. It takes lists of any length, so that tuning a bound breaks no row.
+func SubjectOf(m *stored.Summary) (*Subject, error) {
+	uneven := func(d *stored.Summary_Device) bool { return len(d.Uses) != len(d.UseExpiries) }
+	if n := len(m.TraitKinds); n != len(m.TraitIds) || n != len(m.TraitExpiries) ||
+		slices.ContainsFunc(m.Devices, uneven) {
+		return nil, errUneven
+	}
+	s := &Subject{
+		Upkeep:   Upkeep{Events: m.Events, Amendments: m.Amendments, Stale: m.Stale},
+		recent:   activity{last: m.Last, expires: m.Expires, events: talliesOf(m.Pace), failures: talliesOf(m.Failures)},
+		coolings: stored.Each(m.Coolings, coolingOf), outliers: talliesOf(m.Outliers), lastGuarded: m.LastGuarded,
+		trusted: habits{
+			last: mark{m.LastTrusted, m.LastTrustedExpires}, expires: m.TrustExpires, uncollected: m.Uncollected,
+			apps: stored.Each(m.Apps, traitOf), devices: stored.Each(m.Devices, deviceOf),
+			place: place{m.Latitude, m.Longitude}, placed: mark{m.Placed, m.PlaceExpires},
+			payees: stored.Each(m.Payees, payeeOf), lostShapes: lostOf(m.LostShapes),
+			spending: spending{talliesOf(m.SpentTotals), talliesOf(m.SpentCounts), lostOf(m.LostSpending)},
+		},
+	}
+	all, start := make(traits, len(m.TraitIds)), 0
+	for i, kind := range m.TraitKinds {
+		if all[i] = (trait{ID(m.TraitIds[i]), m.TraitExpiries[i]}); kind != m.TraitKinds[start] {
+			start = i
+		}
+		if kind < traitKinds {
+			s.trusted.traits[kind] = slices.Clip(all[start : i+1])
+		}
+	}
+	for _, a := range m.Amounts {
+		t, err := knownType(a.Type)
+		if err != nil {
+			return nil, err
+		}
+		*s.recent.amounts.use(t) = sums{talliesOf(a.Recent), lostOf(a.LostRecent)}
+		*s.trusted.accounts.use(t) = account{
+			stored.Each(a.Days, ledgerDayOf), lostOf(a.LostDays), stored.Each(a.Untried, traitOf),
+		}
+	}
+	return s, nil
+}
+
+func (ts tallies) stored() []*stored.Summary_Tally {
+	return stored.Each(ts, func(t tally) *stored.Summary_Tally {
+		return &stored.Summary_Tally{Key: uint64(t.key), At: t.at, Expires: t.expires, Sum: t.sum}
+	})
+}
+
+func talliesOf(ms []*stored.Summary_Tally) tallies {
+	return stored.Each(ms, func(m *stored.Summary_Tally) tally { return tally{ID(m.Key), mark{m.At, m.Expires}, m.Sum} })
+}
+
+func (t trait) stored() *stored.Summary_Trait {
+	return &stored.Summary_Trait{Id: uint64(t.id), Expires: t.expires}
+}
+
+func traitOf(m *stored.Summary_Trait) trait { return trait{ID(m.Id), m.Expires} }
+
+func (d device) stored() *stored.Summary_Device {
+	return &stored.Summary_Device{
+		Id: uint64(d.id), Uses: stored.Each(d.uses, func(use mark) int64 { return use.at }),
+		UseExpiries: stored.Each(d.uses, func(use mark) int64 { return use.expires }),
+		Browser:     uint64(d.browser), Fingerprint: uint64(d.fingerprint), ChallengedUntil: d.challengedUntil,
+	}
+}
+
+func deviceOf(m *stored.Summary_Device) device {
+	uses := make([]mark, len(m.Uses), len(m.Uses)+1) // the event at hand often adds one
+	for i := range uses {
+		uses[i] = mark{m.Uses[i], m.UseExpiries[i]}
+	}
+	return device{ID(m.Id), uses, ID(m.Browser), ID(m.Fingerprint), m.ChallengedUntil}
+}
+
+func (p payee) stored() *stored.Summary_Payee {
+	return &stored.Summary_Payee{Id: uint64(p.id), Shape: uint64(p.shape), At: p.at, Expires: p.expires}
+}
+
+func payeeOf(m *stored.Summary_Payee) payee {
+	return payee{ID(m.Id), ID(m.Shape), mark{m.At, m.Expires}}
+}
+
+func (d ledgerDay) stored() *stored.Summary_Day {
+	return &stored.Summary_Day{
+		Asset: uint64(d.asset), At: d.at, Expires: d.expires, Last: d.last,
+		Total: d.total, Largest: d.largest, Vouched: d.vouched,
+	}
+}
+
+func ledgerDayOf(m *stored.Summary_Day) ledgerDay {
+	return ledgerDay{ID(m.Asset), mark{m.At, m.Expires}, m.Last, m.Total, m.Largest, m.Vouched}
+}
+
+func (c cooling) stored() *stored.Summary_Cooling {
+	return &stored.Summary_Cooling{Event: c.event[:], At: c.at, Expires: c.expires, Since: c.since, Spent: c.spent}
+}
+
+func coolingOf(m *stored.Summary_Cooling) cooling {
+	c := cooling{mark: mark{m.At, m.Expires}, since: m.Since, spent: m.Spent}
+	copy(c.event[:], m.Event)
+	return c
+}
+
+func (l *lost) stored() *stored.Summary_Lost {
+	if l.expires == 0 {
+		return nil
+	}
+	return &stored.Summary_Lost{Bits: slices.Clone(l.bits[:]), Expires: l.expires}
+}
+
+func lostOf(m *stored.Summary_Lost) lost {
+	l := lost{expires: m.GetExpires()}
+	copy(l.bits[:], m.GetBits())
+	return l
+}

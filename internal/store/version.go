@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"cloud.google.com/go/spanner"
+)
+
+// SchemaVersion is what package migrate records once a database is ready for this release.
+const SchemaVersion = 8
+
+type migration struct {
+	Version   int64
+	Name      string
+	AppliedAt time.Time
+}
+
+func (migration) table() string { return "Migrations" }
+
+// Migrated reports whether the database has this release's schema, or a later one: a deployment
+// migrates first, and may be rolled back.
+func (r Reader) Migrated(ctx context.Context) (bool, error) {
+	later := spanner.KeyRange{Start: spanner.Key{SchemaVersion}, End: spanner.Key{}, Kind: spanner.ClosedClosed}
+	rows, err := readRows[migration](ctx, r, later, spanner.ReadOptions{Limit: 1})
+	return len(rows) > 0, err
+}
+
+// Ping checks that Spanner answers, and that the database is migrated.
+func (s *Store) Ping(ctx context.Context) error {
+	migrated, err := s.Migrated(ctx)
+	if err == nil && !migrated {
+		return fmt.Errorf("%w: the schema is older than version %d: run ftid migrate", ErrUnavailable, SchemaVersion)
+	}
+	return err
+}
+
+// Client is Google's client, for package migrate to reach what this package no longer knows.
+func (s *Store) Client() *spanner.Client { return s.client }
+
+// MarkMigrated lets this release use the database.
+func (t *Txn) MarkMigrated(name string) {
+	t.put(migration{SchemaVersion, name, spanner.CommitTimestamp})
+}
