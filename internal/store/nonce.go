@@ -66,7 +66,6 @@ func (s *Store) insertNonce(ctx context.Context, nonce Nonce, next *Pending) err
 	}
 	run, detached := newRunning(ctx, leave)
 	go func() {
-		growStack()
 		insert := []*spanner.Mutation{mustMutate(spanner.InsertStruct(nonce.table(), nonce))}
 		at, err := s.client.Apply(detached, insert, spanner.ApplyAtLeastOnce(), spanner.TransactionTag("nonce"))
 		run.end(s, at, answer{}, err)

@@ -95,9 +95,9 @@ func Together(reads ...func() error) error {
 	var group sync.WaitGroup
 	for i, read := range reads {
 		if i < len(reads)-1 {
-			group.Go(func() { growStack(); errs[i] = read() })
+			group.Go(func() { errs[i] = read() })
 		} else {
-			errs[i] = read() // the caller would only wait, and its stack is grown already
+			errs[i] = read() // the caller would only wait
 		}
 	}
 	group.Wait()

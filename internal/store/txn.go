@@ -117,7 +117,6 @@ func (p *Pending) start(ctx context.Context, begin spanner.BeginTransactionOptio
 	}
 	awaitWork := sync.OnceValue(func() func(context.Context, *Txn) (any, error) { return <-run.work })
 	go func() {
-		growStack()
 		var last answer
 		attempt := func(_ context.Context, rw *spanner.ReadWriteTransaction) error {
 			work, txn := awaitWork(), &Txn{Reader: Reader{store: s, priority: s.priority, rw: rw}}
