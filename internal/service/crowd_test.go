@@ -144,14 +144,9 @@ func TestOnlyASubjectsOwnRowsAreLocked(t *testing.T) {
 	p := owner(w.c, "bank")
 	own := []string{"Tombstones", "Subjects", "UsedTokens", "Bindings", "RateLimits"}
 	reads := make(chan *spannerpb.ReadRequest, 100)
-	// While the emulator's clock leads, the store avoids lone reads. A commit's late reply hides the lead.
-	lead := time.Until(testkit.Must(w.database(t).Apply(t.Context(), nil))(t)) + 5*time.Millisecond
 	w.wire.Set(func(_ context.Context, call testkit.Call, send func() error) error {
-		switch request := call.Request.(type) {
-		case *spannerpb.ReadRequest:
-			reads <- request
-		case *spannerpb.CommitRequest:
-			defer time.Sleep(lead)
+		if read, ok := call.Request.(*spannerpb.ReadRequest); ok {
+			reads <- read
 		}
 		return send()
 	})

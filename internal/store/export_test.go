@@ -6,6 +6,6 @@ import (
 
 // AgeClockReading makes the latest commit seem older.
 func (s *Store) AgeClockReading(by time.Duration) {
-	last := s.emulator.clock.Load()
-	s.emulator.clock.Store(&clockReading{at: last.at.Add(-by), lead: last.lead})
+	last := s.emulator.edge.clock.Load()
+	s.emulator.edge.clock.Store(&clockReading{at: last.at.Add(-by), lead: last.lead})
 }

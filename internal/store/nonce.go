@@ -67,8 +67,8 @@ func (s *Store) insertNonce(ctx context.Context, nonce Nonce, next *Pending) err
 	run, detached := newRunning(ctx, leave)
 	go func() {
 		insert := []*spanner.Mutation{mustMutate(spanner.InsertStruct(nonce.table(), nonce))}
-		at, err := s.client.Apply(detached, insert, spanner.ApplyAtLeastOnce(), spanner.TransactionTag("nonce"))
-		run.end(s, at, answer{}, err)
+		_, err := s.client.Apply(detached, insert, spanner.ApplyAtLeastOnce(), spanner.TransactionTag("nonce"))
+		run.end(answer{}, err)
 	}()
 	return run.await(ctx).err
 }

@@ -18,7 +18,8 @@ type Reader struct {
 	// At most one of these is set.
 	rw      *spanner.ReadWriteTransaction
 	instant *instant
-	beside  bool // a transaction of the caller is open
+	// open is the transaction that the reads are in or beside.
+	open *openTxn
 }
 
 const lowPriority = spannerpb.RequestOptions_PRIORITY_LOW
@@ -47,18 +48,14 @@ func scan[T any](ctx context.Context, r Reader, read func(context.Context, spann
 	var err error
 	switch {
 	case r.rw != nil:
-		result, err = read(ctx, r.rw)
+		result, err = read(r.label(ctx), r.rw)
 	case r.instant != nil:
 		err = r.instant.read(r.store.client, func(via spannerReader) (err error) {
 			result, err = read(ctx, via)
 			return err
 		})
-	case !r.beside && r.store.emulator.clockLeads(maxClockLead):
-		return Transact(ctx, r.store, "read", func(ctx context.Context, txn *Txn) (T, error) {
-			return read(ctx, txn.rw)
-		})
 	default:
-		result, err = read(ctx, r.store.client.Single())
+		result, err = read(r.label(ctx), r.store.client.Single())
 	}
 	return result, classify(err)
 }
@@ -80,13 +77,9 @@ func (i *instant) read(client *spanner.Client, read func(spannerReader) error) e
 	return err
 }
 
-// Unlocked reads beside a transaction what many subjects share, so that nobody queues on it.
-func (t *Txn) Unlocked() Reader {
-	if t.store.emulator.clockLeads(maxRequestClockLead) {
-		return t.Reader // the emulator has one lock, which this transaction holds anyway
-	}
-	return Reader{store: t.store, priority: t.priority, beside: true}
-}
+// Unlocked reads beside a transaction what many subjects share, so that nobody queues on it. Each
+// read is strong and takes no lock. The reader is good until the transaction's work returns.
+func (t *Txn) Unlocked() Reader { return Reader{store: t.store, priority: t.priority, open: t.open} }
 
 // Together runs reads at once, so that they cost one round trip. An abort outranks the errors
 // that it causes in the other reads, since only an abort is retried.

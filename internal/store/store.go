@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"cloud.google.com/go/spanner"
@@ -50,14 +51,15 @@ func Open(ctx context.Context, database string, dial ...grpc.DialOption) (*Store
 		option.WithGRPCDialOption(grpc.WithStaticConnWindowSize(flowWindow)),
 		option.WithTelemetryDisabled(),
 	}
-	for _, d := range dial {
-		options = append(options, option.WithGRPCDialOption(d))
-	}
 	s := &Store{}
 	s.Reader = Reader{store: s}
 	if OnEmulator() {
 		s.emulator = newQuirks()
 		options = append(options, option.WithGRPCConnectionPool(1))
+		dial = slices.Concat(dial, s.emulator.edge.dial()) // last, so that tests see what Spanner would
+	}
+	for _, d := range dial {
+		options = append(options, option.WithGRPCDialOption(d))
 	}
 	var err error
 	config := spanner.ClientConfig{DisableNativeMetrics: true}

@@ -118,8 +118,11 @@ func (p *Pending) start(ctx context.Context, begin spanner.BeginTransactionOptio
 	awaitWork := sync.OnceValue(func() func(context.Context, *Txn) (any, error) { return <-run.work })
 	go func() {
 		var last answer
+		beside := Reader{store: s, priority: s.priority, open: &openTxn{}}
 		attempt := func(_ context.Context, rw *spanner.ReadWriteTransaction) error {
-			work, txn := awaitWork(), &Txn{Reader: Reader{store: s, priority: s.priority, rw: rw}}
+			defer beside.open.id.Store(nil) // the next attempt is another transaction
+			work, txn := awaitWork(), &Txn{Reader: beside}
+			txn.rw = rw
 			if work == nil {
 				leave() // not sooner: on the emulator, a beginning that arrives late ends the next transaction
 				return errAbandoned
@@ -137,18 +140,16 @@ func (p *Pending) start(ctx context.Context, begin spanner.BeginTransactionOptio
 			}
 			return rw.BufferWrite(txn.writes)
 		}
-		commit, err := s.client.ReadWriteTransactionWithOptions(detached, attempt, options)
-		run.end(s, commit.CommitTs, last, err)
+		_, err := s.client.ReadWriteTransactionWithOptions(beside.label(detached), attempt, options)
+		run.end(last, err)
 	}()
 	return run
 }
 
 // end hands over the work's answer, unless its commit failed.
-func (run *running) end(s *Store, committedAt time.Time, last answer, err error) {
+func (run *running) end(last answer, err error) {
 	if err != nil {
 		last = answer{err: classify(spanner.ToSpannerError(err))}
-	} else {
-		s.emulator.observe(committedAt)
 	}
 	run.finish()
 	run.done <- last
