@@ -32,7 +32,7 @@ type Options[V any] struct {
 	// Remember picks the errors that replace the value for a second. It may be nil.
 	Remember func(error) bool
 	// Failed is told the error of a load that a request had to wait for. It never hears of a
-	// background refresh, or of a load during which the process stood still. It may be nil.
+	// background refresh. It may be nil.
 	Failed func(error)
 }
 
@@ -94,3 +94,15 @@ func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
 		return zero, fmt.Errorf("waiting for a load: %w", context.Cause(ctx))
 	}
 }
+
+// clock gives otter the injected time. It counts from its epoch, and so stays monotonic.
+type clock struct {
+	now   func() time.Time
+	epoch time.Time
+}
+
+// NowNano implements otter.Clock.
+func (c clock) NowNano() int64 { return c.epoch.UnixNano() + int64(c.now().Sub(c.epoch)) }
+
+// Tick implements otter.Clock. There are no ticks, so a cache has no goroutine to stop.
+func (clock) Tick(time.Duration) <-chan time.Time { return nil }

@@ -26,10 +26,7 @@ type loader[V any] struct {
 
 // Load runs for a request that found nothing.
 func (l *loader[V]) Load(_ context.Context, key string) (entry[V], error) {
-	e, stoodStill, err := l.fetch(key)
-	if stoodStill && (err != nil || e.expires <= l.clock.NowNano()) {
-		return e, errLoadAgain
-	}
+	e, err := l.fetch(key)
 	if err != nil && l.Failed != nil {
 		l.Failed(err)
 	}
@@ -39,17 +36,16 @@ func (l *loader[V]) Load(_ context.Context, key string) (entry[V], error) {
 // Reload runs in the background. If the old value expires meanwhile, requests wait for this load,
 // and make one of their own should it fail.
 func (l *loader[V]) Reload(_ context.Context, key string, _ entry[V]) (entry[V], error) {
-	e, _, err := l.fetch(key)
+	e, err := l.fetch(key)
 	if err != nil || e.expires <= l.clock.NowNano() {
 		return e, errLoadAgain
 	}
 	return e, nil
 }
 
-func (l *loader[V]) fetch(key string) (e entry[V], stoodStill bool, err error) {
-	started, stopWatching := l.clock.NowNano(), l.clock.watch()
+func (l *loader[V]) fetch(key string) (e entry[V], err error) {
+	started := l.clock.NowNano()
 	defer func() {
-		stoodStill = stopWatching()
 		if p := recover(); p != nil { // No request's handler is above this goroutine to recover it.
 			err = fmt.Errorf("panic in a load: %v", p)
 		}
@@ -58,9 +54,9 @@ func (l *loader[V]) fetch(key string) (e entry[V], stoodStill bool, err error) {
 	defer cancel()
 	value, err := l.Options.Load(ctx, key)
 	if err != nil && l.Remember != nil && l.Remember(err) {
-		return entry[V]{value: value, err: err, expires: started + int64(retryAfter)}, false, nil
+		return entry[V]{value: value, err: err, expires: started + int64(retryAfter)}, nil
 	}
-	return entry[V]{value: value, expires: started + int64(l.MaxAge)}, false, err
+	return entry[V]{value: value, expires: started + int64(l.MaxAge)}, err
 }
 
 // spacedRefresh keeps every request from starting another refresh after one has failed.

@@ -11,7 +11,7 @@ import (
 
 var errDown = errors.New("down")
 
-// rig is a cache whose loads end as the test says, on a clock that can jump as a stopped process's does.
+// rig is a cache whose loads end as the test says, on a clock that can jump.
 type rig struct {
 	*Cache[int]
 	results  chan int // 0 fails
@@ -77,14 +77,12 @@ func TestOnlyALoadThatARequestNeededIsAnOutage(t *testing.T) {
 		"its own load fails": {func(*rig) {}, []int{0}, 0, 1},
 		"its own load hangs": {func(*rig) {}, nil, 0, 1},
 		"a refresh fails":    {(*rig).refreshing, []int{0}, 1, 0},
-		"it joins a refresh that stood still": {
+		"it joins a refresh that fails, and its own load succeeds": {
 			func(r *rig) { r.refreshing(); r.jumped.Add(int64(3 * time.Second)) }, []int{0, 2}, 2, 0},
 		"it joins a refresh, and the outage is real": {
 			func(r *rig) { r.refreshing(); time.Sleep(time.Second) }, []int{0, 0}, 0, 1},
 		"it joins a refresh whose value has grown too old": {
 			func(r *rig) { r.refreshing(); r.jumped.Add(int64(time.Minute)) }, []int{2, 3}, 3, 0},
-		"it joins an abandoned load that stood still": {
-			func(r *rig) { <-r.ask(); r.jumped.Add(int64(3 * time.Second)) }, []int{0, 2}, 2, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
