@@ -70,6 +70,15 @@ func TestEveryModuleWaitsForTheAPIs(t *testing.T) {
 	}
 }
 
+// A mock provider would accept the grant in any order.
+func TestTheProxysAgentIsMadeBeforeItGetsARole(t *testing.T) {
+	grant := []string{"google_cloud_run_v2_service_iam_member", "proxy"}
+	awaited := loadModule(t, "console", "{}").attribute("depends_on", "resource", grant...).Variables()
+	if len(awaited) != 1 || awaited[0].RootName() != "google_workload_identity_service_agent" {
+		t.Errorf("the grant waits for %v", awaited)
+	}
+}
+
 func TestStartupProbeAsksARoute(t *testing.T) {
 	path := localValue[string](loadModule(t, "service", "{}"), "health_path")
 	if !slices.Contains(api.Routes(), api.Route{Method: "GET", Path: path}) {

@@ -33,6 +33,14 @@ run "console" {
   }
 
   assert {
+    condition = (
+      google_workload_identity_service_agent.iap.parent ==
+      "projects/123456/locations/global/serviceProducers/iap.googleapis.com"
+    )
+    error_message = "The proxy's service agent must be made, in the project that the grant names."
+  }
+
+  assert {
     condition = { for env in google_cloud_run_v2_service.console.template[0].containers[0].env : env.name => env.value } == {
       FTID_SPANNER_DATABASE = "projects/acme-risk/instances/ftid-spanner/databases/ftid"
       FTID_CONSOLE_AUDIENCE = "/projects/123456/locations/southamerica-east1/services/ftid-console"

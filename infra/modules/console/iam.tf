@@ -14,6 +14,8 @@ resource "google_spanner_database_iam_member" "console" {
 }
 
 resource "google_cloud_run_v2_service_iam_member" "proxy" {
+  depends_on = [google_workload_identity_service_agent.iap]
+
   project  = var.project_id
   location = var.region
   name     = google_cloud_run_v2_service.console.name

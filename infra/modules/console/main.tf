@@ -8,6 +8,19 @@ resource "google_project_service" "iap" {
   disable_on_destroy = false
 }
 
+resource "google_project_service" "workload_identity" {
+  project            = var.project_id
+  service            = "workloadidentity.googleapis.com"
+  disable_on_destroy = false
+}
+
+# Google makes the proxy's service agent only on first use, and no role can be granted to it before.
+resource "google_workload_identity_service_agent" "iap" {
+  depends_on = [google_project_service.iap, google_project_service.workload_identity]
+
+  parent = "projects/${data.google_project.this.number}/locations/global/serviceProducers/iap.googleapis.com"
+}
+
 locals {
   service = "${var.name}-console"
   environment = {
@@ -17,7 +30,7 @@ locals {
 }
 
 resource "google_cloud_run_v2_service" "console" {
-  depends_on = [google_project_service.iap]
+  depends_on = [google_workload_identity_service_agent.iap]
 
   project  = var.project_id
   location = var.region
