@@ -21,6 +21,7 @@ func TestConsole(t *testing.T) {
 		{"every route checks the token, the application and the role", testEveryRoute},
 		{"a role ends when it is taken away", testRemovedRole},
 		{"another site cannot act", testOtherSite},
+		{"a form that a sign-in has lost changes nothing, and says so", testLostForm},
 		{"events are filtered and paged", testEvents},
 		{"a search stops at its bound", testBound},
 		{"one box finds everything", testSearch},
@@ -131,6 +132,22 @@ func testOtherSite(_ *testing.T, m *team) {
 	request := m.boss.request(post, path+"/decide", "decision", "APPROVED", "revision", "0")
 	request.Header.Set("Sec-Fetch-Site", "cross-site")
 	m.boss.do(request).want(http.StatusForbidden, "another site")
+	m.boss.get("review").ok("1 waiting")
+}
+
+func testLostForm(_ *testing.T, m *team) {
+	held := m.hold("alice", testkit.Home(), "pix-1")
+	_, subject, _ := strings.Cut(m.boss.find("alice"), "/subject/")
+	outsider := person{m, "", m.proxy.sign(claimsOf("outsider@example.com"))}
+	for _, r := range routes {
+		if r.method != post {
+			continue
+		}
+		path := strings.NewReplacer("{event}", held.ID, "{id}", subject).Replace(r.path)
+		m.boss.get(path+"?decision=APPROVED&revision=0").want(http.StatusBadRequest, "The form did not arrive")
+		outsider.get(path).want(http.StatusForbidden).lacks("alice")
+	}
+	m.boss.get("events/"+held.ID+"/decide").want(http.StatusBadRequest, "alice", "Approve")
 	m.boss.get("review").ok("1 waiting")
 }
 

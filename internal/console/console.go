@@ -28,8 +28,10 @@ const (
 	// maxForm fits the largest policy with every byte escaped.
 	maxForm = 128 << 10
 
+	// Chromium holds a form's redirects to form-action too. Once a session has lapsed, the proxy redirects
+	// to Google, and Google may redirect to the organisation's own sign-in, whose host is not known here.
 	contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
-		"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+		"base-uri 'none'; form-action 'self' https:; frame-ancestors 'none'"
 )
 
 // Config is what a console is made of.
@@ -59,7 +61,13 @@ func New(config Config) *Console {
 	}
 	mux := http.NewServeMux()
 	for _, route := range routes {
-		mux.Handle(route.method+" "+Root+"apps/{app}/"+route.path, c.serve(route))
+		pattern := " " + Root + "apps/{app}/" + route.path
+		mux.Handle(route.method+pattern, c.serve(route))
+		if route.method == post {
+			// After a sign-in, the proxy sends the browser back to the form's address, without the form.
+			route.handle = func(*visit) error { return errFormLost }
+			mux.Handle(get+pattern, c.serve(route))
+		}
 	}
 	mux.Handle("GET "+Root+"{$}", c.serve(route{handle: (*visit).applications}))
 	mux.Handle("/", c.serve(route{handle: func(*visit) error { return errNoPage }}))

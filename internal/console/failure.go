@@ -17,6 +17,7 @@ var (
 	errNoRole        = errors.New("no role in this application")
 	errLowRole       = errors.New("not allowed")
 	errOtherSite     = errors.New("another site sent this")
+	errFormLost      = errors.New("the form did not arrive")
 	errRefused       = errors.New("refused")
 	errNoPage        = errors.New("no such page")
 	errStillCounting = errors.New("still counting")
@@ -42,6 +43,8 @@ var failures = []failure{
 	{errLowRole, http.StatusForbidden, "Your role does not allow this", "%e An operator can change it."},
 	{errOtherSite, http.StatusForbidden, "Nothing was changed",
 		"The form came from another site. Open the console and try again from there."},
+	{errFormLost, http.StatusBadRequest, "The form did not arrive",
+		"That happens when you have to sign in again. Send it once more. Going back may restore what you typed."},
 	{errNoPage, http.StatusNotFound, "There is no such page", "Check the address."},
 	{errStillCounting, http.StatusConflict, "These figures are still being counted",
 		"Go back to the overview, and download them when it has finished."},
