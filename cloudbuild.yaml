@@ -66,7 +66,8 @@ steps:
     entrypoint: bash
     args: [scripts/rollout]
 
-timeout: 3600s
+# The most that Cloud Build allows. The rollout waits for the migration, which can take hours.
+timeout: 86400s
 
 options:
   dynamicSubstitutions: true

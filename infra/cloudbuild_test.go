@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"cloud.google.com/go/cloudbuild/apiv1/v2/cloudbuildpb"
 	"github.com/google/go-cmp/cmp"
@@ -88,6 +89,12 @@ func TestBuildTestsFirstAndReleasesWhatItPushed(t *testing.T) {
 		if !slices.Contains(last.Env, setting) {
 			t.Errorf("the rollout lacks %s", setting)
 		}
+	}
+}
+
+func TestBuildWaitsForAMigrationAsLongAsItMay(t *testing.T) {
+	if got := loadBuild(t).GetTimeout().AsDuration(); got != 24*time.Hour {
+		t.Errorf("the build ends after %v, want Cloud Build's limit of 24 hours", got)
 	}
 }
 

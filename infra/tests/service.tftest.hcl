@@ -72,6 +72,14 @@ run "service" {
     condition     = endswith(google_cloud_run_v2_service.function.template[0].containers[0].image, "/cloudrun/container/hello")
     error_message = "The first apply must not need an image of ours."
   }
+
+  assert {
+    condition = alltrue([
+      for task in google_cloud_run_v2_job.migrate.template[0].template :
+      task.timeout == "86400s" && task.max_retries > 0
+    ])
+    error_message = "The service is down during a conversion, so the job must go on until it has finished."
+  }
 }
 
 run "least_privilege" {
@@ -92,6 +100,11 @@ run "least_privilege" {
   assert {
     condition     = google_spanner_database_iam_member.migrator.member == "serviceAccount:migrator@example.com"
     error_message = "Only the migrator changes the schema."
+  }
+
+  assert {
+    condition     = google_spanner_database_iam_member.migrator.role == "roles/spanner.databaseUser"
+    error_message = "A conversion changes tables, follows operations and runs partitioned DML."
   }
 
   assert {

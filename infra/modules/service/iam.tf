@@ -47,6 +47,7 @@ resource "google_service_account" "migrator" {
   display_name = "${var.name}: changes the schema"
 }
 
+# Beyond rows, this role changes the schema, follows the database's operations and runs partitioned DML.
 resource "google_spanner_database_iam_member" "migrator" {
   project  = var.project_id
   instance = var.database.instance

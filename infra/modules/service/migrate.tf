@@ -9,8 +9,9 @@ resource "google_cloud_run_v2_job" "migrate" {
 
     template {
       service_account = google_service_account.migrator.email
-      timeout         = "1800s"
-      max_retries     = 0
+      # Converting a large database takes hours. The timeout is for one attempt, and the next resumes.
+      timeout     = "86400s"
+      max_retries = 5
 
       containers {
         image = "us-docker.pkg.dev/cloudrun/container/job"
