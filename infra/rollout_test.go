@@ -11,7 +11,9 @@ import (
 func TestRollout(t *testing.T) {
 	const (
 		secret  = "ftid_sk_made-up"
-		shifted = "reach job migrate deploy to-new"
+		shifted = "reach job migrate deploy ask-old to-new"
+		// The placeholder is asked nothing.
+		replaced = "reach job migrate deploy to-new"
 	)
 	placeholder := "OLD_IMAGE=" + localValue[string](loadModule(t, "service", "{}"), "placeholder_image") + "@sha256:00"
 	steps := loadBuild(t).Steps
@@ -26,12 +28,16 @@ func TestRollout(t *testing.T) {
 		{"bad release", "FAIL=check,recheck", shifted + " check recheck to-old", false, "rolled back to old"},
 		{"failed rollback", "FAIL=check,recheck,to-old", shifted + " check recheck to-old", false, "ROLLBACK FAILED"},
 		{"failed shift", "FAIL=to-new", shifted + " to-old", false, "rolled back to old"},
-		{"failed migration", "FAIL=migrate", "reach job migrate", false, "migrating"},
+		{"failed migration", "FAIL=migrate", "reach job migrate", false, "until a release resumes it"},
 		{"revision that never starts", "FAIL=deploy", "reach job migrate deploy", false, "deploying"},
 		{"worker that never starts", "FAIL=worker", shifted + " check to-latest worker", false, "NOT RELEASED"},
 		{"with a console", "CONSOLE=1", shifted + " check to-latest worker console", true, "releasing the console"},
 		{"bad console", "CONSOLE=1 FAIL=console", shifted + " check to-latest worker console",
 			false, "console was NOT"},
+		{"conversion", "FAIL=ask-old", shifted + " check to-latest worker", true, "no rollback"},
+		{"conversion, bad", "CONSOLE=1 FAIL=ask-old,check,recheck", shifted + " check recheck to-latest worker console",
+			false, "FAILED THE CHECK, and keeps the traffic"},
+		{"conversion, failed shift", "FAIL=ask-old,to-new", shifted, false, "no rollback"},
 		{"split traffic", `TRAFFIC=old\t90\nother\t10`, "", false, "traffic is split"},
 		{"no credential", "CREDENTIAL=", "", false, "holds no sandbox credential"},
 		{"malformed credential", "CREDENTIAL=" + secret, "reach", false, "KEY_ID:SECRET"},
@@ -39,8 +45,9 @@ func TestRollout(t *testing.T) {
 		{"missing setting", "REGION=", "", false, "REGION is not set"},
 		{"first, no credential", placeholder + " CREDENTIAL=", "job migrate deploy to-new to-latest worker",
 			true, "NOT CHECKED"},
-		{"first, no certificate", placeholder + " FAIL=reach", shifted + " to-latest worker", true, "NOT CHECKED"},
-		{"first, bad", placeholder + " FAIL=check,recheck", shifted + " check recheck", false, "failed the check"},
+		{"first, no certificate", placeholder + " FAIL=reach", replaced + " to-latest worker", true, "NOT CHECKED"},
+		{"first, bad", placeholder + " FAIL=check,recheck", replaced + " check recheck to-latest worker",
+			false, "FAILED THE CHECK"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			// PATH is this folder alone, so the script cannot find a real gcloud or curl.

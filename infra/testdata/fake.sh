@@ -24,6 +24,10 @@ case "${0##*/} $*" in
   "gcloud run services describe ftid-console $where "*) [[ -n ${CONSOLE:-} ]] ;;
   "gcloud run services update ftid-console $where --container=console --image=$CONSOLE_IMAGE") event console ;;
   "curl "*" https://risk.example.com/v1/collector.js") event reach ;;
+  "ftid assess --subject ftid-check --url https://risk.example.com")
+    [[ $FTID_KEY_ID:$FTID_SECRET == "$CREDENTIAL" ]]
+    event ask-old
+    ;;
   "ftid check --url https://risk.example.com")
     [[ $FTID_KEY_ID:$FTID_SECRET == "$CREDENTIAL" ]]
     if [[ $(<"$EVENTS") == *check* ]]; then event recheck; else event check; fi
