@@ -70,7 +70,8 @@ func TestErasingASubjectLeavesOnlyItsTombstones(t *testing.T) {
 	w.deleted = func(what string, count int) { reported[what] += count }
 	w.ok(w.admin.EraseSubject(t.Context(), w.ApplicationID, "alice-1042", w))
 	w.wantForgotten("alice-1042", before)
-	want := map[string]int{"Events": len(inTable(added, "Events")), "Bindings": 1, "Subjects": 1}
+	want := map[string]int{"Events": len(inTable(added, "Events")), "Bindings": len(inTable(added, "Bindings")),
+		"Subjects": 1}
 	if !maps.Equal(reported, want) {
 		t.Errorf("reported %v, want %v", reported, want)
 	}
@@ -89,7 +90,7 @@ func TestASubjectsErasureResumesAfterEveryWrite(t *testing.T) {
 	erase := func(ctx context.Context) error { return w.admin.EraseSubject(ctx, w.ApplicationID, "alice-1042", w) }
 	_, before := w.scan()
 	live(w.Caller(), "alice-1042", testkit.Home())
-	if crashes := w.crashAndResume(erase); crashes < 5 { // one commit for each table; the last is audited
+	if crashes := w.crashAndResume(erase); crashes < 4 { // the first audit entry, events, bindings and the summary
 		t.Errorf("only %d writes were interrupted", crashes)
 	}
 	w.wantForgotten("alice-1042", before)

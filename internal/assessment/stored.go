@@ -43,7 +43,7 @@ func (r *Record) Row(application string, response []byte) (row store.Event, err 
 	if kept.Recommended == risk.Review && r.Review == nil {
 		row.Awaiting = new(true)
 	}
-	row.Record, err = proto.Marshal(m)
+	row.Record, err = proto.MarshalOptions{Deterministic: true}.Marshal(m)
 	return row, err
 }
 

@@ -55,16 +55,19 @@ func (e Erasure) next(ctx context.Context, txn *store.Txn) (batch erased, err er
 			return err
 		}
 		lists, summary := reads[:len(reads)-1], reads[len(reads)-1]
+		var events []Trace
 		for _, list := range lists {
-			for _, t := range list.Found {
-				txn.DeleteEvent(e.Application, t.ID[:], t.Event.At)
-				if err := k.forget(ctx, t.Event); err != nil {
-					return err
-				}
+			events = append(events, list.Found...)
+		}
+		batch = erased{what: "Events", count: min(len(events), erasedAtOnce)}
+		for _, t := range events[:batch.count] {
+			txn.DeleteEvent(e.Application, t.ID[:], t.Event.At)
+			if err := k.forget(ctx, t.Event); err != nil {
+				return err
 			}
-			if batch = (erased{what: "Events", count: len(list.Found)}); batch.count > 0 {
-				return nil
-			}
+		}
+		if batch.count > 0 {
+			return nil
 		}
 		bindings, err := txn.DeleteBindings(ctx, e.Application, e.Subject[:], store.PacedBatch)
 		if batch = (erased{what: "Bindings", count: bindings}); err != nil || bindings > 0 {

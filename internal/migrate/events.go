@@ -66,11 +66,9 @@ type converter struct {
 
 // wholeSubjects reads a page of entries, and then all of its last subject's: about 100 bytes for each.
 func (c converter) wholeSubjects(ctx context.Context, keys spanner.KeyRange) ([]entry, error) {
-	list := func(keys spanner.KeyRange, limit int) (entries []entry, err error) {
-		found := c.db.Client().Single().ReadWithOptions(ctx, "Assessments", keys,
-			[]string{"SubjectKey", "SeenAt", "AssessmentKey"}, &spanner.ReadOptions{Index: bySubject, Limit: limit})
-		err = spanner.SelectAll(found, &entries)
-		return entries, err
+	list := func(keys spanner.KeyRange, limit int) ([]entry, error) {
+		return store.ReadTable[entry](ctx, c.db.Reader, "Assessments", keys,
+			[]string{"SubjectKey", "SeenAt", "AssessmentKey"}, spanner.ReadOptions{Index: bySubject, Limit: limit})
 	}
 	entries, err := list(keys, page)
 	if err != nil || len(entries) < page {
@@ -104,16 +102,17 @@ func (c converter) copySome(ctx context.Context, txn *store.Txn, keeper *history
 	if err != nil || keys == nil {
 		return err
 	}
+	old := txn.Unlocked()
 	var rows []oldEvent
 	var deliveries []oldDelivery
 	var claims []store.Claim
 	err = store.Together(
-		func() (err error) { rows, err = read[oldEvent](ctx, c.migration, "Assessments", keys, 0); return err },
+		func() (err error) { rows, err = read[oldEvent](ctx, c.has, old, "Assessments", keys, 0); return err },
 		func() (err error) {
-			deliveries, err = read[oldDelivery](ctx, c.migration, "Deliveries", keys, 0)
+			deliveries, err = read[oldDelivery](ctx, c.has, old, "Deliveries", keys, 0)
 			return err
 		},
-		func() (err error) { claims, err = read[store.Claim](ctx, c.migration, "Claims", keys, 0); return err },
+		func() (err error) { claims, err = read[store.Claim](ctx, c.has, old, "Claims", keys, 0); return err },
 	)
 	if err == nil {
 		err = c.learn(ctx, txn, keeper, rows)
@@ -154,7 +153,7 @@ func (c converter) learn(ctx context.Context, txn *store.Txn, keeper *history.Ke
 		if err != nil {
 			return fmt.Errorf("event %x: %w", row.AssessmentKey, err)
 		}
-		flag, err := c.flagOf(ctx, &record, sentTo)
+		flag, err := c.flagOf(ctx, txn.Unlocked(), &record, sentTo)
 		if err != nil {
 			return err
 		}
@@ -182,11 +181,13 @@ func (c converter) learn(ctx context.Context, txn *store.Txn, keeper *history.Ke
 }
 
 // flagOf finds the flag that an event has on its destination, under the spelling that was sent. It is zero for none.
-func (c converter) flagOf(ctx context.Context, r *assessment.Record, sentTo risk.ID) (oldFlag, error) {
+func (c converter) flagOf(
+	ctx context.Context, old store.Reader, r *assessment.Record, sentTo risk.ID,
+) (oldFlag, error) {
 	if sentTo == 0 || r.Outcome() != risk.Fraud {
 		return oldFlag{}, nil
 	}
 	key := spanner.Key{c.app.ApplicationID, int64(sentTo), r.ExpiresAt, r.Kept.Key[:]}
-	flags, err := read[oldFlag](ctx, c.migration, "Flags", key, 0)
+	flags, err := read[oldFlag](ctx, c.has, old, "Flags", key, 0)
 	return append(flags, oldFlag{})[0], err
 }

@@ -16,6 +16,7 @@ import (
 	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
+	"fingertrackid.dev/ftid/internal/stored"
 )
 
 const (
@@ -24,18 +25,15 @@ const (
 	workers = 16
 )
 
-// read gives some rows of an old table, with those of R's columns that it has. With no table there are none.
-func read[R any](ctx context.Context, m *migration, table string, keys spanner.KeySet, limit int) ([]R, error) {
-	if !m.has.table(table) {
+// read gives up to limit rows of an old table, or with 0 all, in the columns that it has. With no table there are none.
+func read[R any](
+	ctx context.Context, has catalog, from store.Reader, table string, keys spanner.KeySet, limit int,
+) ([]R, error) {
+	if !has.table(table) {
 		return nil, nil
 	}
-	var rows []R
-	columns := slices.Sorted(maps.Keys(m.has.nullable[table]))
-	found := m.db.Client().Single().ReadWithOptions(ctx, table, keys, columns, &spanner.ReadOptions{Limit: limit})
-	if err := spanner.SelectAll(found, &rows, spanner.WithLenient()); err != nil {
-		return nil, fmt.Errorf("reading %s: %w", table, err)
-	}
-	return rows, nil
+	columns := slices.Sorted(maps.Keys(has.nullable[table]))
+	return store.ReadTable[R](ctx, from, table, keys, columns, spanner.ReadOptions{Limit: limit})
 }
 
 // oldRow is a row that is converted by itself.
@@ -45,10 +43,10 @@ type oldRow interface {
 	put(*store.Txn, store.Application) error
 }
 
-// drain moves an application's rows a page at a time, so that a later run has only the rest to do.
+// drain moves an application's rows, so that a later run has only the rest to do.
 func drain[R oldRow](ctx context.Context, m *migration, app store.Application, table string) error {
 	for rest := (spanner.Key{app.ApplicationID}).AsPrefix(); ; {
-		rows, err := read[R](ctx, m, table, rest, page)
+		rows, err := read[R](ctx, m.has, m.db.Reader, table, rest, page)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -60,18 +58,15 @@ func drain[R oldRow](ctx context.Context, m *migration, app store.Application, t
 					for i := 0; i < len(some) && err == nil; i++ {
 						err = some[i].put(txn, app)
 					}
+					txn.DeleteRows(table, stored.Each(some, R.key))
 					return err
 				})
 			})
 		}
-		moved := spanner.KeyRange{Start: rest.Start, End: rows[len(rows)-1].key(), Kind: spanner.ClosedClosed}
-		if err = commits.Wait(); err == nil {
-			_, err = m.db.Client().Apply(ctx, []*spanner.Mutation{spanner.Delete(table, moved)})
-		}
-		if err != nil {
+		if err := commits.Wait(); err != nil {
 			return fmt.Errorf("converting %s: %w", table, err)
 		}
-		rest.Start = moved.End
+		rest.Start = rows[len(rows)-1].key()
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"cloud.google.com/go/spanner/apiv1/spannerpb"
 
 	"fingertrackid.dev/ftid/internal/dev/local"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/testing/testkit"
 )
 
@@ -142,7 +143,7 @@ func TestSignalsThatSpanSubjects(t *testing.T) {
 func TestOnlyASubjectsOwnRowsAreLocked(t *testing.T) {
 	w := start(t, local.Options{})
 	p := owner(w.c, "bank")
-	own := []string{"Tombstones", "Subjects", "UsedTokens", "Bindings", "RateLimits"}
+	own := []string{"Tombstones", "UsedTokens", "Bindings", "RateLimits"}
 	reads := make(chan *spannerpb.ReadRequest, 100)
 	w.wire.Set(func(_ context.Context, call testkit.Call, send func() error) error {
 		if read, ok := call.Request.(*spannerpb.ReadRequest); ok {
@@ -164,7 +165,12 @@ func TestOnlyASubjectsOwnRowsAreLocked(t *testing.T) {
 		read := <-reads
 		locked := read.GetTransaction().GetId() != nil || read.GetTransaction().GetBegin() != nil
 		exclusive := read.GetLockHint() == spannerpb.ReadRequest_LOCK_HINT_EXCLUSIVE
-		if want := slices.Contains(own, read.GetTable()); locked != want || exclusive != want {
+		want := slices.Contains(own, read.GetTable())
+		if read.GetTable() == "Traces" {
+			kind, _ := testkit.TraceList(read)
+			want = kind == history.Subject && len(read.GetKeySet().GetRanges()) == 1
+		}
+		if locked != want || exclusive != want {
 			t.Errorf("%s %s: locked %v, exclusively %v", read.GetTable(), read.GetIndex(), locked, exclusive)
 		}
 	}
@@ -196,7 +202,7 @@ func rowCount(t *testing.T, db *spanner.Client) (rows int) {
 	return rows
 }
 
-func TestTheLargestAssessmentWritesNineteenRowsBesideItsNonceAndOutbox(t *testing.T) {
+func TestTheLargestAssessmentWritesNineteenRowsBesideItsOutbox(t *testing.T) {
 	w := start(t, local.Options{})
 	db := w.database(t)
 	somebody(w.c).does("LOGIN", nil) // this one leases rate tokens
@@ -206,7 +212,7 @@ func TestTheLargestAssessmentWritesNineteenRowsBesideItsNonceAndOutbox(t *testin
 		if a := p.does(eventType, nil); eventType == "WITHDRAWAL" {
 			wantAction(t, a, "REVIEW")
 		}
-		if rows := rowCount(t, db) - before - 1; rows > 19 {
+		if rows := rowCount(t, db) - before; rows > 19 {
 			t.Errorf("a %s wrote %d rows", eventType, rows)
 		}
 	}

@@ -68,7 +68,7 @@ func (t *Txn) DeleteBindings(ctx context.Context, application string, subject []
 	keys, err := readKeys(t.rw.ReadWithOptions(ctx, Binding{}.table(), spanner.Key{application, subject}.AsPrefix(),
 		[]string{"ApplicationId", "BindingKey"}, options))
 	if len(keys) > 0 {
-		t.deleteKeys(Binding{}.table(), keys)
+		t.DeleteRows(Binding{}.table(), keys)
 	}
 	return len(keys), err
 }

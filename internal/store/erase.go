@@ -109,7 +109,7 @@ func (s *Store) deletePaced(
 	for batch := range slices.Chunk(keys, PacedBatch) {
 		err := Paced(ctx, func() error {
 			return s.Background().Update(ctx, "erase", func(_ context.Context, txn *Txn) error {
-				txn.deleteKeys(table, batch)
+				txn.DeleteRows(table, batch)
 				return nil
 			})
 		})

@@ -35,6 +35,7 @@ func column[T any](row *spanner.Row, i int) (value T, err error) {
 	return value, err
 }
 
-func (t *Txn) deleteKeys(table string, keys []spanner.Key) {
+// DeleteRows removes those of a table's rows that exist.
+func (t *Txn) DeleteRows(table string, keys []spanner.Key) {
 	t.write(spanner.Delete(table, spanner.KeySetFromKeys(keys...)))
 }

@@ -36,10 +36,22 @@ func (s *Store) Ping(ctx context.Context) error {
 	return err
 }
 
-// Client is Google's client, for package migrate to reach what this package no longer knows.
-func (s *Store) Client() *spanner.Client { return s.client }
-
 // MarkMigrated lets this release use the database.
 func (t *Txn) MarkMigrated(name string) {
 	t.put(migration{SchemaVersion, name, spanner.CommitTimestamp})
+}
+
+// The rest lets package migrate reach the tables that this package does not know.
+
+// Client is Google's client.
+func (s *Store) Client() *spanner.Client { return s.client }
+
+// ReadTable reads rows into the fields of R that are named like the columns.
+func ReadTable[R any](
+	ctx context.Context, from Reader, table string, keys spanner.KeySet, columns []string, options spanner.ReadOptions,
+) ([]R, error) {
+	return scan(ctx, from, func(ctx context.Context, via spannerReader) (rows []R, err error) {
+		err = spanner.SelectAll(via.ReadWithOptions(ctx, table, keys, columns, &options), &rows, spanner.WithLenient())
+		return rows, err
+	})
 }

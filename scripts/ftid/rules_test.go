@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -55,8 +56,8 @@ func (d *desk) apply(mutations ...*spanner.Mutation) {
 	testkit.Must(db.Apply(d.t.Context(), mutations))(d.t)
 }
 
-const olderDefaults = "thresholds: {LOGIN: {challenge_below: 75}}\nnull_score: CHALLENGE\n" +
-	"safeguards: {flagged_device: REVIEW}"
+// format1Policy is read before any test leaves this folder.
+var format1Policy, _ = os.ReadFile("../../internal/migrate/format1_policy.yaml")
 
 // setOverOlderDefaults stores a policy as one from stored format 1 is after its conversion.
 func (d *desk) setOverOlderDefaults(source string) {
@@ -65,7 +66,7 @@ func (d *desk) setOverOlderDefaults(source string) {
 	d.apply(
 		spanner.Update("Applications", []string{"ApplicationId", "PolicyVersion"}, []any{d.ApplicationID, next}),
 		spanner.Insert("Policies", []string{"ApplicationId", "Version", "Source", "Defaults", "CreatedAt"},
-			[]any{d.ApplicationID, next, source, olderDefaults, d.clock.Now()}),
+			[]any{d.ApplicationID, next, source, string(format1Policy), d.clock.Now()}),
 	)
 }
 

@@ -59,7 +59,7 @@ func TestHistoriesAreLinearizable(t *testing.T) {
 
 	// The same recording must fail once it is made to lie.
 	for name, tamper := range map[string]func(*histories.Recording){
-		"assessments lost":          func(r *histories.Recording) { r.Tables.Assessments = nil },
+		"assessments lost":          func(r *histories.Recording) { r.Tables.Events = nil },
 		"nonces lost":               func(r *histories.Recording) { r.Tables.Nonces = nil },
 		"a tombstone lost":          func(r *histories.Recording) { r.Tables.Tombstones = r.Tables.Tombstones[1:] },
 		"feedback that nobody sent": func(r *histories.Recording) { r.Reports = nil },
