@@ -84,13 +84,10 @@ func (d database) schema() (statements []string) {
 	return statements
 }
 
-// rows gives every table's sorted rows, without the times of commits.
+// rows gives every table's sorted rows.
 func (d database) rows() map[string][]string {
 	const columns = `SELECT TABLE_NAME, ARRAY_AGG(COLUMN_NAME) FROM INFORMATION_SCHEMA.COLUMNS
-		WHERE TABLE_SCHEMA = '' AND CONCAT(TABLE_NAME, '.', COLUMN_NAME) NOT IN (
-		  SELECT CONCAT(TABLE_NAME, '.', COLUMN_NAME) FROM INFORMATION_SCHEMA.COLUMN_OPTIONS
-		  WHERE OPTION_NAME = 'allow_commit_timestamp')
-		GROUP BY TABLE_NAME`
+		WHERE TABLE_SCHEMA = '' GROUP BY TABLE_NAME`
 	ctx, tables := d.t.Context(), map[string][]string{}
 	ok(d.t, d.Single().Query(ctx, spanner.NewStatement(columns)).Do(func(row *spanner.Row) error {
 		var table string

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"cloud.google.com/go/spanner"
 	"cloud.google.com/go/spanner/admin/database/apiv1/databasepb"
 	"cloud.google.com/go/spanner/apiv1/spannerpb"
-	gocmp "github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -112,7 +112,7 @@ func (k *killer) run(s *site) string {
 	k.mu.Unlock()
 	wire := &testkit.Wire{}
 	wire.Set(k.tap)
-	_, err := s.migrate(ctx, s.db, wire.Dial()...)
+	_, err := s.migrate(ctx, wire.Dial()...)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.last == "" {
@@ -121,19 +121,8 @@ func (k *killer) run(s *site) string {
 	return k.last
 }
 
-// lasting leaves out the rows that a refused request may write.
-func lasting(rows map[string][]string) map[string][]string {
-	delete(rows, "Nonces")
-	delete(rows, "RateLimits")
-	return rows
-}
-
 func TestAConversionKilledAtAnyStepGoesOn(t *testing.T) {
 	eachSite(t, releases, func(t *testing.T, s *site) {
-		undisturbed := s.restore(t)
-		testkit.Must(s.migrate(t.Context(), undisturbed))(t)
-		want := lasting(undisturbed.rows())
-
 		// This instance runs all along. It has a clock of its own, since its latch closes only as time passes.
 		clock := testkit.NewClock()
 		clock.Advance(s.at.Sub(clock.Now()))
@@ -141,42 +130,32 @@ func TestAConversionKilledAtAnyStepGoesOn(t *testing.T) {
 		early.URL, early.Now = s.stack.Instance(service.Seams{Now: clock.Now}), clock.Now
 		health := func() testkit.Reply {
 			clock.Advance(2 * time.Second)
-			return early.Do(testkit.Must(http.NewRequestWithContext(t.Context(), "GET", early.URL+"/health", nil))(t))
+			return early.Do(testkit.Must(http.NewRequest(http.MethodGet, early.URL+"/health", nil))(t))
 		}
-		retry := s.past[slices.IndexFunc(s.past, func(e exchange) bool { return e.Name == "alice-bank" })]
+		retry := s.told("alice-bank")
 
-		k, serving, refusing := &killer{deaths: map[string]int{}}, false, 0
+		k, refusing := &killer{deaths: map[string]int{}}, 0
 		for runs, died := 0, "before the first run"; died != ""; runs, died = runs+1, k.run(s) {
 			if t.Logf("%.150s", died); runs > 500 {
 				t.Fatal("the runs make no progress")
 			}
-			if !serving && health().Status != 200 {
+			if reply := health(); reply.Status == 200 { // then nothing may be left to copy
+				s.wantAnswer(retry, retry.send(early))
+				s.wantExports()
+				s.wantViews()
+			} else {
 				refusing++
-				health().Want(503)
+				reply.Want(503)
 				retry.send(early).Want(503)
 				early.Assess(early.Event("LOGIN")).Want(503)
-				continue
-			}
-			serving = true
-			s.wantAnswer(retry, retry.send(early))
-			got := s.db.rows()
-			for table, rows := range want {
-				if diff := gocmp.Diff(rows, got[table]); diff != "" {
-					t.Fatalf("the service answers, but %s is not as after one run: %s", table, diff)
-				}
 			}
 		}
 		if refusing < 6 {
 			t.Errorf("only %d runs died before the service answered", refusing)
 		}
 		health().Want(200)
-		if diff := gocmp.Diff(undisturbed.schema(), s.db.schema()); diff != "" {
-			t.Errorf("one run (-) and many (+) give different schemas: %s", diff)
-		}
-		if diff := gocmp.Diff(want, lasting(s.db.rows())); diff != "" {
-			t.Errorf("one run (-) and many (+) give different rows: %s", diff)
-		}
-		s.wantRetries()
-		s.wantExports()
+		// That instance's leases lie in the other's future.
+		testkit.Must(s.db.Apply(t.Context(), []*spanner.Mutation{spanner.Delete("RateLimits", spanner.AllKeys())}))(t)
+		s.wantWhole()
 	})
 }

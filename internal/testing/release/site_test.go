@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 // site is a fixture's database and secrets, with this code deployed on them.
 type site struct {
 	*fixture
+	name  string
 	t     *testing.T
 	db    database
 	stack *testkit.Stack
@@ -32,7 +34,7 @@ type site struct {
 }
 
 func newSite(t *testing.T, name string) *site {
-	s := &site{t: t, clock: testkit.NewClock(), endpoint: &testkit.Endpoint{}}
+	s := &site{name: name, t: t, clock: testkit.NewClock(), endpoint: &testkit.Endpoint{}}
 	s.endpoint.Answer(200)
 	server := httptest.NewServer(s.endpoint)
 	t.Cleanup(server.Close)
@@ -64,13 +66,13 @@ var (
 
 func (s *site) setClock(to time.Time) { s.clock.Advance(to.Sub(s.clock.Now())) }
 
-func (s *site) migrate(ctx context.Context, db database, dial ...grpc.DialOption) ([]string, error) {
-	return migrate.Run(ctx, db.DatabaseName(), func() time.Time { return s.at }, func(string) {}, dial...)
+func (s *site) migrate(ctx context.Context, dial ...grpc.DialOption) ([]string, error) {
+	return migrate.Run(ctx, s.db.DatabaseName(), func() time.Time { return s.at }, func(string) {}, dial...)
 }
 
 func (s *site) convert(dial ...grpc.DialOption) {
 	s.t.Helper()
-	if applied := testkit.Must(s.migrate(s.t.Context(), s.db, dial...))(s.t); len(applied) == 0 {
+	if applied := testkit.Must(s.migrate(s.t.Context(), dial...))(s.t); len(applied) == 0 {
 		s.t.Fatal("the release's database needed no migration")
 	}
 }
@@ -82,6 +84,11 @@ func (s *site) caller(application int) testkit.Caller {
 }
 
 func (s *site) send(e exchange) testkit.Reply { return e.send(s.caller(e.Application)) }
+
+// told finds a request of the story.
+func (s *site) told(name string) exchange {
+	return s.past[slices.IndexFunc(s.past, func(e exchange) bool { return e.Name == name })]
+}
 
 // application is the one in which nearly all of a story happens.
 func (s *site) application() string { return s.applications[0].ApplicationID }

@@ -123,7 +123,7 @@ func TestAConversionUnderTrafficLosesNoCommit(t *testing.T) {
 		}
 		exported := len(s.exportAll())
 		if exported != wantExported || counted() != wantCounted {
-			t.Errorf("%d events of %d are exported, and %d of %d counted", exported, wantExported, counted(), wantCounted)
+			t.Errorf("exported %d events of %d, counted %d of %d", exported, wantExported, counted(), wantCounted)
 		}
 
 		// The first turn reported a new withdrawal and took an old report back. Later ones reported two old ones.

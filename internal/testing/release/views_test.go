@@ -71,7 +71,7 @@ func views(t *testing.T, operator *admin.Admin, id string) map[string]any {
 	defer counter.Close()
 	testkit.Eventually(t, "the overview's counts", func() bool {
 		overview := testkit.Must(console().Overview(ctx, counter, now.Add(-6*time.Hour), now, ""))(t)
-		answers["overview"] = overview.Total
+		answers["overview"] = fmt.Sprintf("%+v", overview.Total)
 		return overview.Behind == 0
 	})
 	return decoded[map[string]any](t, answers)

@@ -23,23 +23,28 @@ const (
 )
 
 func TestWhatAReleaseStoredOpensWhole(t *testing.T) {
-	eachSite(t, fixtures, func(t *testing.T, s *site) {
+	eachSite(t, fixtures, func(_ *testing.T, s *site) {
 		s.convert()
-		if diff := cmp.Diff(s.empty.schema(), s.db.schema()); diff != "" {
-			t.Errorf("a new database (-) and the converted one (+) have different schemas: %s", diff)
-		}
-		converted := s.db.rows()
-		if applied := testkit.Must(s.migrate(t.Context(), s.db))(t); len(applied) > 0 {
-			t.Errorf("a second run applied %v", applied)
-		}
-		if diff := cmp.Diff(converted, s.db.rows()); diff != "" {
-			t.Errorf("a second run changed rows: %s", diff)
-		}
-		s.wantRetries()
-		s.wantExports()
-		s.wantViews()
-		s.wantProbes()
+		s.wantWhole()
 	})
+}
+
+// wantWhole checks all that a conversion must leave, however it got there.
+func (s *site) wantWhole() {
+	if diff := cmp.Diff(s.empty.schema(), s.db.schema()); diff != "" {
+		s.t.Errorf("a new database (-) and the converted one (+) have different schemas: %s", diff)
+	}
+	converted := s.db.rows()
+	if applied := testkit.Must(s.migrate(s.t.Context()))(s.t); len(applied) > 0 {
+		s.t.Errorf("another run applied %v", applied)
+	}
+	if diff := cmp.Diff(converted, s.db.rows()); diff != "" {
+		s.t.Errorf("another run changed rows: %s", diff)
+	}
+	s.wantRetries()
+	s.wantExports()
+	s.wantViews()
+	s.wantProbes()
 }
 
 func (s *site) wantRetries() {
@@ -128,6 +133,9 @@ func (s *site) wantProbes() {
 		want, got := e.Judged, judged(records[0])
 		if s.format == 1 {
 			want, got = remembered(want), remembered(got)
+		} else if s.name == "upgraded" {
+			dropRelearned(want)
+			dropRelearned(got)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			s.t.Errorf("the release (-) and this code (+) judge %s differently: %s", e.Name, diff)
@@ -154,6 +162,17 @@ func remembered(verdict map[string]any) map[string]any {
 	return kept
 }
 
+// dropRelearned deletes the features to which 8093daf never let format 1's events add, or not those
+// to a wallet in checksum case. A conversion learns from them like any others.
+func dropRelearned(verdict map[string]any) {
+	for _, name := range []string{
+		"amount_to_mean", "destination_age_hours", "destination_new_payers_24h",
+		"destination_fraud_share", "destination_last_fraud", "destination_last_three_frauds", "zeros",
+	} {
+		delete(verdict["features"].(map[string]any), name)
+	}
+}
+
 func TestAConvertedWalletIsKnownInAnyCase(t *testing.T) {
 	eachSite(t, fixtures, func(t *testing.T, s *site) {
 		s.convert()
@@ -168,18 +187,14 @@ func TestAConvertedWalletIsKnownInAnyCase(t *testing.T) {
 		if a := s.withdraw("dave", testkit.Home(), spellings(trustedWallet)[0]); a.Has("NEW_DESTINATION") {
 			t.Errorf("a trusted wallet in lower case gives %v", a.Codes())
 		}
-		s.caller(0).Feedback(s.assessment("alice-robbed"), "LEGITIMATE", 2).Want(201)
+		theft := decoded[testkit.Assessment](t, s.told("alice-robbed").Response)
+		s.caller(0).Feedback(theft, "LEGITIMATE", 2).Want(201)
 		for _, wallet := range spellings(flaggedWallet) {
 			if s.flagged(wallet) {
 				t.Errorf("%s is still flagged after a correction", wallet)
 			}
 		}
 	})
-}
-
-func (s *site) assessment(name string) testkit.Assessment {
-	i := slices.IndexFunc(s.past, func(e exchange) bool { return e.Name == name })
-	return decoded[testkit.Assessment](s.t, s.past[i].Response)
 }
 
 func TestAConvertedSubjectCanBeErased(t *testing.T) {
