@@ -12,7 +12,8 @@ import (
 )
 
 // BenchmarkBusyAddress compares events at an address and a destination that have had 100,000 events
-// in the last minutes, half of them logins of which most failed, with events at ones that have had 10.
+// in the last minutes, half of them logins of which most failed, with events at ones that have had 10,
+// and then at ones that have had 1,000.
 func BenchmarkBusyAddress(b *testing.B) {
 	r := newRig(b, startStack(b), testkit.Build(b, function))
 	addresses, destinations := [2]string{"192.0.2.1", "198.51.100.1"}, [2]string{"quiet", "busy"}
@@ -52,6 +53,24 @@ func BenchmarkBusyAddress(b *testing.B) {
 			events = append(events, event(which, i, r.Visit))
 		}
 		return events
+	})
+
+	var times [2][]time.Duration
+	for round := range rounds {
+		addresses[0], destinations[0] = fmt.Sprintf("172.16.%d.1", round), testkit.Fresh("lively")
+		fill(0, 1000)
+		for which := range times {
+			var events []testkit.Doc
+			for i := range 40 {
+				events = append(events, event(which, i, r.Visit))
+			}
+			each, _ := r.send(events, 1, 201)
+			times[which] = append(times[which], each...)
+		}
+	}
+	report(b, map[string]float64{
+		"1k-events-ms": median(times[0]), "100k-beside-1k-ms": median(times[1]),
+		"%-moved-from-1k": 100 * (median(times[1])/median(times[0]) - 1),
 	})
 }
 
