@@ -45,6 +45,8 @@ type clockReading struct {
 type openTxn struct {
 	mu sync.Mutex
 	id atomic.Pointer[[]byte]
+	// answered says that the caller has gone on without the commit, and may have left the gate.
+	answered atomic.Bool
 }
 
 type readerKey struct{}
@@ -60,11 +62,15 @@ func (e *edge) dial() []grpc.DialOption {
 
 func (e *edge) unary(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 	invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	r, _ := ctx.Value(readerKey{}).(Reader)
+	if method == spannerpb.Spanner_BeginTransaction_FullMethodName && r.open != nil && r.open.answered.Load() {
+		return status.Error(codes.Canceled, "a new beginning would end the next transaction")
+	}
 	err := invoke(ctx, method, request, reply, conn, options...)
 	if commit, ok := reply.(*spannerpb.CommitResponse); ok {
 		e.observe(commit)
 	}
-	if r, _ := ctx.Value(readerKey{}).(Reader); r.open != nil {
+	if r.open != nil {
 		if begun, ok := reply.(*spannerpb.Transaction); ok && err == nil {
 			r.open.id.Store(&begun.Id)
 		} else {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -12,7 +13,9 @@ import (
 	"cloud.google.com/go/spanner/apiv1/spannerpb"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/stats"
+	"google.golang.org/grpc/status"
 
 	"fingertrackid.dev/ftid/internal/dev/local"
 	"fingertrackid.dev/ftid/internal/service"
@@ -201,4 +204,47 @@ func TestABeginningThatArrivesLateDoesNotEndTheNextTransaction(t *testing.T) {
 		return send()
 	})
 	c.Assess(c.Event("LOGIN")).Created()
+}
+
+// An answer that needs no commit leaves the gate before its commit lands, and the emulator may abort that.
+func TestAnAnsweredTransactionIsNotRunAgainBesideTheNext(t *testing.T) {
+	wire := &testkit.Wire{}
+	database := testkit.Start(t, local.Options{}).Settings.Database
+	s := testkit.Must(store.Open(t.Context(), database, wire.Dial()...))(t)
+	t.Cleanup(s.Close)
+	nextHasRead := make(chan struct{})
+	var aborted atomic.Bool
+	wire.Set(func(_ context.Context, call testkit.Call, send func() error) error {
+		commit, _ := call.Request.(*spannerpb.CommitRequest)
+		if commit.GetRequestOptions().GetTransactionTag() != "first" || aborted.Swap(true) {
+			return send()
+		}
+		_ = send()
+		<-nextHasRead
+		return status.Error(codes.Aborted, "another transaction has the lock")
+	})
+	read := func(ctx context.Context, txn *store.Txn) error {
+		_, err := txn.Nonce(ctx, "app", []byte("first"))
+		return err
+	}
+	first := s.Later("first")
+	spent := store.Nonce{ApplicationID: "app", NonceKey: []byte("first"), ExpiresAt: time.Now()}
+	testkit.Must(s.SpendNonce(t.Context(), spent, first))(t)
+	final := func(ctx context.Context, txn *store.Txn) (<-chan struct{}, error) {
+		txn.Final()
+		return ctx.Done(), read(ctx, txn)
+	}
+	firstEnded := testkit.Must(store.Continue(t.Context(), first, final))(t)
+
+	awaitFirst := sync.OnceFunc(func() { close(nextHasRead); <-firstEnded })
+	err := s.Update(t.Context(), "next", func(ctx context.Context, txn *store.Txn) error {
+		if err := read(ctx, txn); err != nil {
+			return err
+		}
+		awaitFirst()
+		return read(ctx, txn)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }

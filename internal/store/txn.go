@@ -127,6 +127,9 @@ func (p *Pending) start(ctx context.Context, begin spanner.BeginTransactionOptio
 				leave() // not sooner: on the emulator, a beginning that arrives late ends the next transaction
 				return errAbandoned
 			}
+			if beside.open.answered.Load() {
+				return errAbandoned
+			}
 			last = recovering(func() (any, error) { return work(detached, txn) })
 			switch {
 			case ctx.Err() != nil:
@@ -135,12 +138,16 @@ func (p *Pending) start(ctx context.Context, begin spanner.BeginTransactionOptio
 				return last.err
 			case last.err != nil:
 				return nil
-			case txn.final && len(run.early) == 0:
+			case txn.final:
+				beside.open.answered.Store(true)
 				run.early <- last
 			}
 			return rw.BufferWrite(txn.writes)
 		}
 		_, err := s.client.ReadWriteTransactionWithOptions(beside.label(detached), attempt, options)
+		if beside.open.answered.Load() {
+			err = nil // the answer needed no commit
+		}
 		run.end(last, err)
 	}()
 	return run
