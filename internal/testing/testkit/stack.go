@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -16,20 +17,41 @@ import (
 	"fingertrackid.dev/ftid/internal/engine"
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/service"
+	"fingertrackid.dev/ftid/internal/store"
 	"fingertrackid.dev/ftid/internal/telemetry"
 	"fingertrackid.dev/ftid/internal/testing/contractcheck"
+	"fingertrackid.dev/ftid/internal/testing/guard"
 )
 
-// Main runs a package's tests with an emulator, and fails if there is none to be had.
+// Main runs a package's tests with an emulator, and fails if there is none to be had. They and the
+// processes that they start reach it through the guard, unless benchmarks run: those would time it.
 func Main(m interface{ Run() int }) {
-	stop, err := emulator.Ensure(context.Background(), os.Stderr)
+	code, err := runGuarded(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	code := m.Run()
-	stop()
 	os.Exit(code)
+}
+
+func runGuarded(m interface{ Run() int }) (code int, err error) {
+	stop, err := emulator.Ensure(context.Background(), os.Stderr)
+	if err != nil {
+		return 0, err
+	}
+	defer stop()
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() != "" {
+		return m.Run(), nil
+	}
+	g, err := guard.Start(os.Getenv(store.EmulatorVariable))
+	if err != nil {
+		return 0, err
+	}
+	defer g.Stop()
+	if err := os.Setenv(store.EmulatorVariable, g.Addr); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
 }
 
 // Stack is a local stack that ends with its test.
