@@ -80,7 +80,7 @@ func (l *Limiter) TryTake(key Key, rate int64) bool {
 
 // Take uses one token, waiting for a lease if it must, or fails with ErrLimited.
 func (l *Limiter) Take(ctx context.Context, key Key, rate int64) error {
-	// The first lease that it waits for may have begun long before, and stood still with the process.
+	// The first lease that it waits for may have begun long before, and be about to time out.
 	for first := true; !l.TryTake(key, rate); first = false {
 		h := l.lock(key, rate)
 		if h.tokens > 0 {

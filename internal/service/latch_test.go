@@ -116,7 +116,7 @@ func TestFailingToReadACredentialOpensTheLatch(t *testing.T) {
 	w.wantLatch(t, 1, 0) // Secret Manager's health is not enough to close it
 }
 
-// Cloud Run may stop the CPU after an answer, and a refresh that was under way then times out.
+// No request waits for such a refresh, so its failure says nothing of what one would meet.
 func TestARefreshThatTimesOutAfterTheAnswerLeavesTheLatchShut(t *testing.T) {
 	w := start(t, local.Options{})
 	w.c.Assess(w.c.Visit("LOGIN", "alice", testkit.Home())).Want(201)

@@ -7,7 +7,7 @@ import (
 )
 
 // fanOut moves one batch of messages from the outbox to their endpoints' queues, and wakes those
-// lanes. It reports whether more may be waiting.
+// couriers. It reports whether more may be waiting.
 func (w *Worker) fanOut(ctx context.Context) (more bool, err error) {
 	step, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
@@ -21,7 +21,7 @@ func (w *Worker) fanOut(ctx context.Context) (more bool, err error) {
 	}
 	for _, m := range messages {
 		for _, id := range m.WebhookIDs {
-			w.lane(m.ApplicationID, id).wake(ctx)
+			w.courier(m.ApplicationID, id).wake(ctx)
 		}
 	}
 	if more = len(messages) == store.PacedBatch; !more {

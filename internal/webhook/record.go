@@ -21,7 +21,7 @@ const (
 
 // record writes what became of attempts, and reports whether the endpoint is still enabled. An attempt
 // whose lease has passed to another claim is left to that one.
-func (l *lane) record(ctx context.Context, txn *store.Txn, finished []result, now time.Time) (bool, error) {
+func (co *courier) record(ctx context.Context, txn *store.Txn, finished []result, now time.Time) (bool, error) {
 	if len(finished) == 0 {
 		return true, nil
 	}
@@ -42,7 +42,7 @@ func (l *lane) record(ctx context.Context, txn *store.Txn, finished []result, no
 			}
 		}
 	}
-	hook, err := txn.Webhook(ctx, l.application, l.id)
+	hook, err := txn.Webhook(ctx, co.application, co.id)
 	if err != nil || !hook.Enabled {
 		return false, unlessGone(err)
 	}

@@ -22,54 +22,54 @@ type batch struct {
 
 // step records the finished attempts and claims up to room new ones, in one commit. It reports
 // whether more may be due. Attempts are recorded even when nothing can be claimed.
-func (l *lane) step(ctx context.Context, room int) (claims []claim, more bool, err error) {
+func (co *courier) step(ctx context.Context, room int) (claims []claim, more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	now := l.now()
-	due, readErr := l.due(ctx, now, room)
-	if len(due.refs) == 0 && len(l.finished) == 0 {
+	now := co.now()
+	due, readErr := co.due(ctx, now, room)
+	if len(due.refs) == 0 && len(co.finished) == 0 {
 		return nil, false, readErr
 	}
-	// The work may outlive this call, so it takes nothing from the lane that changes.
-	finished, token := l.finished, rand.Int64()|1
+	// The work may outlive this call, so it takes nothing from the courier that changes.
+	finished, token := co.finished, rand.Int64()|1
 	work := func(ctx context.Context, txn *store.Txn) ([]claim, error) {
-		if enabled, err := l.record(ctx, txn, finished, now); err != nil || !enabled {
+		if enabled, err := co.record(ctx, txn, finished, now); err != nil || !enabled {
 			return nil, err
 		}
-		return l.claim(ctx, txn, due, finished, token, now)
+		return co.claim(ctx, txn, due, finished, token, now)
 	}
-	if claims, err = store.Transact(ctx, l.store, "webhook-step", work); err != nil {
+	if claims, err = store.Transact(ctx, co.store, "webhook-step", work); err != nil {
 		return nil, false, errors.Join(readErr, err)
 	}
-	l.finished = nil
+	co.finished = nil
 	return claims, len(due.refs) > 0 && len(due.refs) == room, readErr
 }
 
 // due reads with no lock. It finds nothing while the endpoint is disabled or its tenant is not active.
-func (l *lane) due(ctx context.Context, now time.Time, room int) (batch, error) {
+func (co *courier) due(ctx context.Context, now time.Time, room int) (batch, error) {
 	if room <= 0 {
 		return batch{}, nil
 	}
-	refs, err := l.store.DueDeliveries(ctx, l.application, l.id, l.queue.from(now), now, room)
+	refs, err := co.store.DueDeliveries(ctx, co.application, co.id, co.queue.from(now), now, room)
 	if err != nil {
 		return batch{}, err
 	}
 	if len(refs) == 0 {
-		l.queue.drained(now)
+		co.queue.drained(now)
 		return batch{}, nil
 	}
-	hook, err := l.store.Webhook(ctx, l.application, l.id)
+	hook, err := co.store.Webhook(ctx, co.application, co.id)
 	if err != nil || !hook.Enabled {
 		return batch{}, unlessGone(err)
 	}
-	if active, err := l.active(ctx, hook); !active {
+	if active, err := co.active(ctx, hook); !active {
 		return batch{}, err
 	}
-	signers, err := l.keyring.signers(ctx, hook, now)
+	signers, err := co.keyring.signers(ctx, hook, now)
 	if err != nil {
 		return batch{}, err
 	}
-	rows, err := l.store.Answers(ctx, refs)
+	rows, err := co.store.Answers(ctx, refs)
 	if err != nil {
 		return batch{}, err
 	}
@@ -78,7 +78,7 @@ func (l *lane) due(ctx context.Context, now time.Time, room int) (batch, error) 
 
 // claim takes those of a batch that are still due. If it runs again after its commit has landed, it
 // knows its own claims by the token.
-func (l *lane) claim(
+func (co *courier) claim(
 	ctx context.Context, txn *store.Txn, due batch, finished []result, token int64, now time.Time,
 ) (claims []claim, err error) {
 	deliveries, err := txn.FindDeliveries(ctx, due.refs)
@@ -88,7 +88,7 @@ func (l *lane) claim(
 			continue
 		}
 		m, live, err := due.answers.message(d, now)
-		if l.complain(ctx, "dropping a webhook message", err); live {
+		if co.complain(ctx, "dropping a webhook message", err); live {
 			d.DueAt, d.Lease = new(now.Add(lease)), token
 			claims = append(claims, claim{Delivery: d, message: m, url: due.url, signers: due.signers})
 		} else {

@@ -1,7 +1,7 @@
 // Package webhook delivers messages to tenants' endpoints, as Standard Webhooks describes.
 //
 // A message is one row in the outbox, committed with its cause. A worker turns it into a delivery
-// for each endpoint. Every endpoint has a lane of its own, which claims deliveries under a lease,
+// for each endpoint. Every endpoint has a courier of its own, which claims deliveries under a lease,
 // so several workers can run, and what a dead one held falls due again.
 package webhook
 
@@ -47,7 +47,7 @@ type Worker struct {
 	now     func() time.Time
 
 	outbox   cursor
-	lanes    map[string]*lane // by the endpoint's ID
+	couriers map[string]*courier // by the endpoint's ID
 	inFlight atomic.Int64
 	tasks    sync.WaitGroup
 }
@@ -55,12 +55,12 @@ type Worker struct {
 // New makes a worker, whose work on Spanner yields to requests.
 func New(o Options) *Worker {
 	return &Worker{
-		store:   o.Store.Background(),
-		keyring: newKeyring(o.Secrets, o.Now),
-		sender:  newSender(o.Guard),
-		log:     o.Log,
-		now:     func() time.Time { return o.Now().UTC().Truncate(time.Microsecond) },
-		lanes:   map[string]*lane{},
+		store:    o.Store.Background(),
+		keyring:  newKeyring(o.Secrets, o.Now),
+		sender:   newSender(o.Guard),
+		log:      o.Log,
+		now:      func() time.Time { return o.Now().UTC().Truncate(time.Microsecond) },
+		couriers: map[string]*courier{},
 	}
 }
 
@@ -77,7 +77,7 @@ func (w *Worker) Run(ctx context.Context) {
 		more, err := w.fanOut(ctx)
 		w.complain(ctx, "reading the outbox", err)
 		switch {
-		case err != nil || len(w.lanes) == 0 && !more:
+		case err != nil || len(w.couriers) == 0 && !more:
 			sleep(ctx, roundEvery)
 		case !more:
 			sleep(ctx, outboxEvery)
@@ -94,7 +94,7 @@ func (w *Worker) RunOnce(ctx context.Context) (err error) {
 	return errors.Join(err, w.round(ctx))
 }
 
-// round wakes the lane of every enabled endpoint, and starts the tests that operators have asked for.
+// round wakes the courier of every enabled endpoint, and starts the tests that operators have asked for.
 func (w *Worker) round(ctx context.Context) error {
 	reading, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
@@ -102,17 +102,17 @@ func (w *Worker) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lanes := make(map[string]*lane, len(webhooks))
+	couriers := make(map[string]*courier, len(webhooks))
 	for _, hook := range webhooks {
-		lanes[hook.WebhookID] = w.lane(hook.ApplicationID, hook.WebhookID)
+		couriers[hook.WebhookID] = w.courier(hook.ApplicationID, hook.WebhookID)
 		if hook.Enabled {
-			lanes[hook.WebhookID].wake(ctx)
+			couriers[hook.WebhookID].wake(ctx)
 		}
 		if hook.Test.Waiting {
 			w.tasks.Go(func() { w.complain(ctx, "testing a webhook", w.test(ctx, hook), "webhook_id", hook.WebhookID) })
 		}
 	}
-	w.lanes = lanes
+	w.couriers = couriers
 	return nil
 }
 

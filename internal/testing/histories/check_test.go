@@ -124,13 +124,13 @@ func TestCheckerAcceptsWhatTheContractAllows(t *testing.T) {
 }
 
 func TestFeedbackCheckerTellsBugsFromDoubt(t *testing.T) {
-	first, rival, second := Standing{1, "FRAUD"}, Standing{1, "LEGITIMATE"}, Standing{2, "LEGITIMATE"}
-	sent := func(s Standing, answer Answer, shown Standing) Report {
+	first, rival, second := Revised{1, "FRAUD"}, Revised{1, "LEGITIMATE"}, Revised{2, "LEGITIMATE"}
+	sent := func(s Revised, answer Answer, shown Revised) Report {
 		return Report{Sent: s, Answer: answer, Shown: shown}
 	}
 	for name, c := range map[string]struct {
 		reports []Report
-		stored  Standing
+		stored  Revised
 		allowed bool
 	}{
 		"a lower revision wins": {
@@ -142,10 +142,10 @@ func TestFeedbackCheckerTellsBugsFromDoubt(t *testing.T) {
 		"a 200 shows what lost": {
 			[]Report{sent(second, Created, second), sent(first, Repeated, first)}, second, false,
 		},
-		"a 201 is lost":          {[]Report{sent(first, Created, first)}, Standing{}, false},
-		"a 503 that did nothing": {[]Report{sent(second, Unavailable, Standing{})}, Standing{}, true},
+		"a 201 is lost":          {[]Report{sent(first, Created, first)}, Revised{}, false},
+		"a 503 that did nothing": {[]Report{sent(second, Unavailable, Revised{})}, Revised{}, true},
 		"a 503 that caused a 409": {
-			[]Report{sent(first, NoAnswer, Standing{}), sent(rival, Conflict, Standing{})}, first, true,
+			[]Report{sent(first, NoAnswer, Revised{}), sent(rival, Conflict, Revised{})}, first, true,
 		},
 		"a lower revision, unused": {
 			[]Report{sent(second, Created, second), sent(first, Repeated, second)}, second, true,
@@ -154,7 +154,7 @@ func TestFeedbackCheckerTellsBugsFromDoubt(t *testing.T) {
 		for i := range c.reports {
 			c.reports[i].Call, c.reports[i].Return = time.Duration(2*i), time.Duration(2*i+1)
 		}
-		if err := CheckFeedback(c.reports, map[Topic]Standing{{}: c.stored}); (err == nil) != c.allowed {
+		if err := CheckFeedback(c.reports, map[Topic]Revised{{}: c.stored}); (err == nil) != c.allowed {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"fingertrackid.dev/ftid/internal/testing/testkit"
 )
 
-// Standing is one revision of an assessment's action or outcome. The zero value is none.
-type Standing struct {
+// Revised is one revision of an assessment's action or outcome. The zero value is none.
+type Revised struct {
 	Revision int64
 	Value    string
 }
@@ -21,12 +21,12 @@ type Standing struct {
 // Report is one attempt at feedback, as its client saw it.
 type Report struct {
 	Topic  Topic
-	Sent   Standing
+	Sent   Revised
 	Call   time.Duration
 	Return time.Duration
 	Answer Answer
 	// Shown is what a 201 or a 200 said stands.
-	Shown Standing
+	Shown Revised
 }
 
 // Topic is what reports compete for: one kind of feedback on one assessment.
@@ -44,7 +44,7 @@ var feedbackValues = map[string][]string{
 func (r *run) report(random *rand.Rand, on testkit.Assessment) Report {
 	caller, kind := r.clients[r.clientIDs[random.IntN(len(r.clientIDs))]], []string{"action", "outcome"}[random.IntN(2)]
 	caller.URL = r.cluster.url(random.IntN(processes))
-	sent := Standing{1 + random.Int64N(3), feedbackValues[kind][random.IntN(len(feedbackValues[kind]))]}
+	sent := Revised{1 + random.Int64N(3), feedbackValues[kind][random.IntN(len(feedbackValues[kind]))]}
 
 	report := Report{Topic: Topic{on.ID, kind}, Sent: sent, Call: time.Since(r.began)}
 	reply := caller.Feedback(on, sent.Value, int(sent.Revision))
@@ -60,10 +60,10 @@ func (r *run) report(random *rand.Rand, on testkit.Assessment) Report {
 
 // highestRevision models the feedback on one topic. Its state is what stands.
 var highestRevision = porcupine.Model{
-	Init: func() any { return Standing{} },
+	Init: func() any { return Revised{} },
 	Step: func(state, input, _ any) (bool, any) {
-		standing := state.(Standing)
-		if stored, final := input.(Standing); final {
+		standing := state.(Revised)
+		if stored, final := input.(Revised); final {
 			return stored == standing, standing
 		}
 		report, due := input.(Report), Repeated
@@ -79,7 +79,7 @@ var highestRevision = porcupine.Model{
 }
 
 // CheckFeedback checks reports against what the tables held after the run.
-func CheckFeedback(reports []Report, stored map[Topic]Standing) error {
+func CheckFeedback(reports []Report, stored map[Topic]Revised) error {
 	topics := map[Topic][]porcupine.Operation{}
 	for topic := range stored {
 		topics[topic] = nil

@@ -88,14 +88,14 @@ func (rec Recording) Verify() error {
 
 // checkEffects checks the feedback that stands, and what the endpoints got.
 func (rec Recording) checkEffects(entries []tables.Entry) error {
-	bodies, standing := map[string][]byte{}, map[Topic]Standing{}
+	bodies, standing := map[string][]byte{}, map[Topic]Revised{}
 	for _, e := range entries {
 		if e.Backfilled {
 			continue
 		}
 		bodies[e.Response.AssessmentID] = e.Row.Response
 		for kind, s := range e.Feedback {
-			standing[Topic{e.Response.AssessmentID, string(kind)}] = Standing{s.Revision, s.Value}
+			standing[Topic{e.Response.AssessmentID, string(kind)}] = Revised{s.Revision, s.Value}
 		}
 	}
 	err := CheckFeedback(rec.Reports, standing)

@@ -18,8 +18,8 @@ const (
 	gatherFor = 25 * time.Millisecond
 )
 
-// lane sends one endpoint's messages. It has a goroutine only while it has work.
-type lane struct {
+// courier sends one endpoint's messages. It has a goroutine only while it has work.
+type courier struct {
 	*Worker
 	application string
 	id          string
@@ -48,57 +48,57 @@ type result struct {
 	cut bool
 }
 
-func (w *Worker) lane(application, id string) *lane {
-	if w.lanes[id] == nil {
-		w.lanes[id] = &lane{
+func (w *Worker) courier(application, id string) *courier {
+	if w.couriers[id] == nil {
+		w.couriers[id] = &courier{
 			Worker: w, application: application, id: id,
 			woken: make(chan struct{}, 1), results: make(chan result, maxInFlight),
 		}
 	}
-	return w.lanes[id]
+	return w.couriers[id]
 }
 
-// wake makes the lane read its queue. The loop catches a call that comes as run is returning.
-func (l *lane) wake(ctx context.Context) {
+// wake makes the courier read its queue. The loop catches a call that comes as run is returning.
+func (co *courier) wake(ctx context.Context) {
 	select {
-	case l.woken <- struct{}{}:
+	case co.woken <- struct{}{}:
 	default:
 		return
 	}
-	l.tasks.Go(func() {
-		for len(l.woken) > 0 && l.busy.TryLock() {
-			l.run(ctx)
-			l.busy.Unlock()
+	co.tasks.Go(func() {
+		for len(co.woken) > 0 && co.busy.TryLock() {
+			co.run(ctx)
+			co.busy.Unlock()
 		}
 	})
 }
 
 // run goes on until nothing is due or under way. After an error it waits to be woken again.
-func (l *lane) run(ctx context.Context) {
+func (co *courier) run(ctx context.Context) {
 	attempts, endAttempts := outlasting(ctx, stopGrace)
 	defer endAttempts()
 	steps, endSteps := outlasting(ctx, 2*stopGrace)
 	defer endSteps()
 	for {
 		select {
-		case <-l.woken:
+		case <-co.woken:
 		default:
 		}
-		room := min(maxInFlight-l.sending, max(maxShared-int(l.inFlight.Load()), 1-l.sending))
+		room := min(maxInFlight-co.sending, max(maxShared-int(co.inFlight.Load()), 1-co.sending))
 		if ctx.Err() != nil {
 			room = 0
 		}
-		claims, more, err := l.step(steps, room)
-		l.complain(ctx, "delivering webhooks", err, "webhook_id", l.id)
+		claims, more, err := co.step(steps, room)
+		co.complain(ctx, "delivering webhooks", err, "webhook_id", co.id)
 		for _, c := range claims {
-			l.start(attempts, c)
+			co.start(attempts, c)
 		}
 		switch {
 		case more && len(claims) < room: // some were another worker's, or had expired
-		case l.sending == 0:
+		case co.sending == 0:
 			return
 		default:
-			l.gather()
+			co.gather()
 		}
 	}
 }
@@ -113,24 +113,24 @@ func outlasting(ctx context.Context, by time.Duration) (context.Context, func())
 	}
 }
 
-func (l *lane) start(ctx context.Context, c claim) {
-	l.sending++
-	l.inFlight.Add(1)
+func (co *courier) start(ctx context.Context, c claim) {
+	co.sending++
+	co.inFlight.Add(1)
 	go func() {
-		got := l.sender.send(ctx, c.url, c.message, c.signers, l.now())
-		l.inFlight.Add(-1)
-		l.results <- result{Delivery: c.Delivery, answer: got, cut: got.Status == 0 && ctx.Err() != nil}
+		got := co.sender.send(ctx, c.url, c.message, c.signers, co.now())
+		co.inFlight.Add(-1)
+		co.results <- result{Delivery: c.Delivery, answer: got, cut: got.Status == 0 && ctx.Err() != nil}
 	}()
 }
 
-// gather waits until the lane is woken, or has answers to record.
-func (l *lane) gather() {
-	woken := l.woken
+// gather waits until the courier is woken, or has answers to record.
+func (co *courier) gather() {
+	woken := co.woken
 	var enough <-chan time.Time
-	for l.sending > 0 {
+	for co.sending > 0 {
 		select {
-		case r := <-l.results:
-			l.sending, l.finished = l.sending-1, append(l.finished, r)
+		case r := <-co.results:
+			co.sending, co.finished = co.sending-1, append(co.finished, r)
 			if enough == nil {
 				enough, woken = time.After(gatherFor), nil
 			}
