@@ -39,18 +39,17 @@ type Result struct {
 
 // Step takes an event, of which x is the digest from [risk.Observe], into h.Subject, and works out
 // its marks. A past event keeps its time, and if that is not its subject's latest, the caller folds
-// the history again. Any other event is judged first.
-func (j Judge) Step(e *risk.Event, x *risk.Sighting, h *risk.History) (r Result) {
-	if e.Past != nil {
+// the history again. Any other event is judged first. The caller lends r, which is large.
+func (j Judge) Step(e *risk.Event, x *risk.Sighting, h *risk.History, r *Result) {
+	if *r = (Result{}); e.Past != nil {
 		r.Standing = *e.Past
 	} else {
-		j.judge(e, x, h, &r)
+		j.judge(e, x, h, r)
 	}
 	r.Marks = risk.Mark(x, e.Subject, h)
 	if x.At.After(h.Subject.LastSeen()) {
 		h.Subject.Learn(x, r.Standing)
 	}
-	return r
 }
 
 // judge moves an event that is not the subject's latest to just after that one, so the order of the

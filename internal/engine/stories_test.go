@@ -197,7 +197,8 @@ func TestABrokenModelStillMeetsTheSafeguards(t *testing.T) {
 	})}
 	w := owner()
 	e, x := w.event([]edit{pays(800, "BRL", lookalike)})
-	r := broken.Step(&e, &x, &risk.History{Subject: w.subject})
+	var r engine.Result
+	broken.Step(&e, &x, &risk.History{Subject: w.subject}, &r)
 	if r.Status != risk.Failed || r.Failure == nil || r.Action != risk.Review {
 		t.Errorf("got %+v", r.Verdict)
 	}

@@ -163,7 +163,8 @@ func (v verdict) String() string { return fmt.Sprint(v.Action, " by ", v.Rule, "
 func (w *world) does(edits ...edit) verdict {
 	*w = *w.copy()
 	e, x := w.event(edits)
-	r := engine.Default().Step(&e, &x, &risk.History{Subject: w.subject, Lists: w.lists})
+	var r engine.Result
+	engine.Default().Step(&e, &x, &risk.History{Subject: w.subject, Lists: w.lists}, &r)
 	w.events = append(w.events, risk.Known{Sighting: x, Standing: r.Standing})
 	return verdict{r, len(w.events) - 1}
 }

@@ -18,6 +18,9 @@ type Keeper struct {
 	// A replay takes millions of steps, so they share their room.
 	reads   [1 + len(sources)]Read
 	history risk.History
+	result  engine.Result
+	lists   []Read
+	events  []risk.Known
 }
 
 // Given is the part of an event's history that is not in traces.
@@ -98,13 +101,14 @@ func (k *Keeper) recall(ctx context.Context, e *Event, judged bool, given Given)
 // subjects share is written blind, so that their events never wait for each other.
 func (k *Keeper) Step(
 	ctx context.Context, judge engine.Judge, e *risk.Event, kept *Event, given Given,
-) (r engine.Result, err error) {
+) (engine.Result, error) {
 	h, err := k.recall(ctx, kept, e.Past == nil, given)
 	if err != nil {
-		return r, err
+		return engine.Result{}, err
 	}
+	r := &k.result
 	e.Subject = kept.subject()
-	if r = judge.Step(e, &kept.Sighting, h); e.Past == nil {
+	if judge.Step(e, &kept.Sighting, h, r); e.Past == nil {
 		kept.Recommended = r.Action
 	}
 	// A past event may be too old for some of its marks to be read again.
@@ -122,7 +126,7 @@ func (k *Keeper) Step(
 	if kept.Device != 0 {
 		k.noteUser(kept, h.DeviceUsers)
 	}
-	return r, nil
+	return *r, nil
 }
 
 func (k *Keeper) noteUser(e *Event, users []risk.DeviceUser) {

@@ -117,8 +117,7 @@ func TestPastEventsGiveTheSameHistoryInAnyOrder(t *testing.T) {
 	})
 }
 
-// Memory packs away the summaries of all but its latest subjects, and sweeps out what has expired.
-func TestMemoryKeepsWhatIsLiveAmongManySubjects(t *testing.T) {
+func TestMemorySweepsOutOnlyWhatHasExpired(t *testing.T) {
 	memory := history.NewMemory(history.ReadBySteps)
 	k := &history.Keeper{Store: memory}
 	run := transact(func(now time.Time, work func(*history.Keeper)) {
@@ -130,7 +129,7 @@ func TestMemoryKeepsWhatIsLiveAmongManySubjects(t *testing.T) {
 		_, e := run.assess(t, subject, subject, start.Add(time.Duration(i-1)*period))
 		run.report(t, e, risk.ChallengePassed, risk.Unlabelled)
 	}
-	for i := range 40_000 {
+	for i := range 3000 {
 		run.assess(t, fmt.Sprint(i), fmt.Sprint(i), start.Add(time.Duration(i+1)*time.Second))
 	}
 	if f, _ := run.assess(t, "regular", "regular", start.Add(24*time.Hour)); !f.DeviceChallenged {

@@ -30,29 +30,35 @@ func eventsOf(subject risk.Key, r Range) []Read {
 	return append(reads, byType(r)...)
 }
 
-// known reads a subject's live events in a range: the newest trusted ones up to its limit, and as many others.
+// known reads a subject's live events in a range: the newest trusted ones up to its limit, and as many
+// others. They are good until the next call.
 func (k *Keeper) known(ctx context.Context, subject risk.Key, r Range) (events []risk.Known, cut risk.Cut, err error) {
 	reads := eventsOf(subject, r)
-	if err := k.Store.Range(ctx, reads); err != nil {
+	for i := range k.lists {
+		reads[i].Found = k.lists[i].Found
+	}
+	if k.lists, err = reads, k.Store.Range(ctx, reads); err != nil {
 		return nil, cut, err
 	}
+	events = k.events[:0]
 	for i, edge := range []*time.Time{&cut.Untrusted, &cut.Trusted} {
-		var traces []Trace
-		for _, read := range reads[i*risk.TypeCount:][:risk.TypeCount] {
-			traces = append(traces, read.Found...)
+		byType := reads[i*risk.TypeCount:][:risk.TypeCount]
+		all := &byType[0].Found
+		for _, read := range byType[1:] {
+			*all = append(*all, read.Found...)
 		}
-		if len(traces) >= r.Limit {
-			slices.SortFunc(traces, func(a, b Trace) int { return newestFirst(&a.Key, &b.Key) })
-			traces = traces[:r.Limit]
-			*edge = traces[r.Limit-1].At.time()
+		if len(*all) >= r.Limit {
+			slices.SortFunc(*all, func(a, b Trace) int { return newestFirst(&a.Key, &b.Key) })
+			*all = (*all)[:r.Limit]
+			*edge = (*all)[r.Limit-1].At.time()
 		}
-		events = slices.Grow(events, len(traces))
-		for j := range traces {
-			if traces[j].Expires > instantOf(k.Now) {
-				events = append(events, traces[j].Event.Known())
+		for _, t := range slices.Backward(*all) {
+			if t.Expires > instantOf(k.Now) {
+				events = append(events, t.Event.Known())
 			}
 		}
 	}
+	k.events = events
 	return events, cut, nil
 }
 

@@ -29,7 +29,7 @@ func BenchmarkAssess(b *testing.B) {
 					b.Fatal(err)
 				}
 				x := risk.Observe(&events[i], hash)
-				engine.Default().Step(&events[i], &x, &risk.History{Subject: s})
+				engine.Default().Step(&events[i], &x, &risk.History{Subject: s}, &engine.Result{})
 				risk.Encoded(s)
 			}
 			b.ReportMetric(float64(len(states[i])), "stored-bytes")
