@@ -21,7 +21,9 @@ func TestSizingCountsTheRowsOfAnAssessment(t *testing.T) {
 	var wire testkit.Wire
 	stack := testkit.Start(t, local.Options{Seams: service.Seams{Dial: wire.Dial()}})
 	c := stack.Caller()
-	event := c.Visit("WITHDRAWAL", "user", testkit.Home())
+	browser := testkit.Home()
+	browser.Signals = testkit.Doc{"fingerprint": "f"}
+	event := c.Visit("WITHDRAWAL", "user", browser)
 
 	var mu sync.Mutex
 	rows, size := map[string]int{}, map[string]int{}

@@ -160,9 +160,10 @@ func nameOfWrite(call testkit.Call) string {
 	if len(commit.GetMutations()) == 0 {
 		return ""
 	}
-	first := commit.GetMutations()[0]
-	if deletion := first.GetDelete(); deletion != nil && deletion.GetTable() != "AuditEntries" {
-		return deletion.String()
+	for _, m := range commit.GetMutations() {
+		if deletion := m.GetDelete(); deletion != nil && deletion.GetTable() != "AuditEntries" {
+			return deletion.String()
+		}
 	}
-	return fmt.Sprintf("%T", first.GetOperation())
+	return fmt.Sprintf("%T", commit.GetMutations()[0].GetOperation())
 }

@@ -49,7 +49,10 @@ func (m *migration) fence(ctx context.Context) error {
 			statements = append(statements, "DROP INDEX "+index)
 		}
 	}
-	for _, c := range [][2]string{{"Assessments", "Lane"}, {"Deliveries", "Lease"}, {"Webhooks", "Test"}} {
+	if m.has.column(bySubject, "Challenged") {
+		statements = append(statements, "ALTER INDEX "+bySubject+" DROP STORED COLUMN Challenged")
+	}
+	for _, c := range [][2]string{{"Assessments", "Challenged"}, {"Deliveries", "Lease"}, {"Webhooks", "Test"}} {
 		if m.has.column(c[0], c[1]) {
 			statements = append(statements, fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s", c[0], c[1]))
 		}

@@ -23,7 +23,7 @@ var schema string
 
 // catalog is what a database has.
 type catalog struct {
-	// nullable is by table and then column.
+	// nullable is by table or index, and then by column.
 	nullable map[string]map[string]bool
 	// indexes gives each one's table.
 	indexes map[string]string
@@ -40,6 +40,9 @@ func (m *migration) readCatalog(ctx context.Context) error {
 	m.has = catalog{map[string]map[string]bool{}, map[string]string{}}
 	query := spanner.NewStatement(`
 		SELECT TABLE_NAME, COLUMN_NAME, IS_NULLABLE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ''
+		UNION ALL
+		SELECT INDEX_NAME, COLUMN_NAME, '' FROM INFORMATION_SCHEMA.INDEX_COLUMNS
+		WHERE TABLE_SCHEMA = '' AND INDEX_TYPE = 'INDEX'
 		UNION ALL
 		SELECT TABLE_NAME, INDEX_NAME, INDEX_TYPE FROM INFORMATION_SCHEMA.INDEXES
 		WHERE TABLE_SCHEMA = '' AND INDEX_TYPE = 'INDEX'`)

@@ -24,7 +24,7 @@ func TestMigratePreparesAnEmptyDatabase(t *testing.T) {
 	t.Cleanup(func() { _ = drop(context.Background()) })
 
 	d.refuse("tenant list", "run `ftid migrate`")
-	d.want("migrate", `Applied +0001_tenancy.sql`, `Seeded .*-new-sealing-key`, `Seeded .*-new-canary`)
+	d.want("migrate", `Applied +stored format 3`, `Seeded .*-new-sealing-key`, `Seeded .*-new-canary`)
 	d.want("migrate --json", `"applied": \[\]`, `"seeded": \[\]`)
 	d.want("tenant list --json", `^\[\]$`)
 	if entries := d.list("audit"); len(entries) != 1 || entries[0]["action"] != "migrate" {

@@ -101,7 +101,7 @@ func TestAStoredPolicyKeepsItsDefaults(t *testing.T) {
 	}
 	saveText(t, "list.txt", "RO\n")
 	d.want("watchlist import block country list.txt")
-	d.noted("policy 6 sets the safeguard block_listed below DENY")
+	d.noted("policy 5 sets the safeguard block_listed below DENY")
 }
 
 func TestAVersionIsReadOnce(t *testing.T) {

@@ -109,6 +109,9 @@ func describe(call testkit.Call) string {
 		if len(written) == 0 {
 			return "commit nothing"
 		}
+		if slices.Contains(written, "Events") {
+			return "commit Events"
+		}
 		return "commit " + slices.Min(written)
 	case *secretmanagerpb.AccessSecretVersionRequest:
 		return "access " + strings.FieldsFunc(r.GetName(), func(c rune) bool { return c == '/' || c == '-' })[5]

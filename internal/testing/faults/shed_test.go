@@ -24,7 +24,7 @@ func TestOverloadIsShedBeforeItCostsAnything(t *testing.T) {
 	// A retry takes the client's place and keeps it, since its read is held.
 	held, release := make(chan struct{}), make(chan struct{})
 	wire.Set(func(ctx context.Context, call testkit.Call, send func() error) error {
-		if describe(call) == "read Assessments" {
+		if describe(call) == "read Events" {
 			close(held)
 			select {
 			case <-release:
