@@ -33,7 +33,8 @@ func (e *encoding) Range(_ context.Context, reads []history.Read) error {
 	if e.summary == nil {
 		return nil
 	}
-	summary, err := history.Decode(store.Trace{TraceList: store.TraceList{Role: int64(history.Summary)}, Value: e.summary})
+	list := store.TraceList{Role: int64(history.Summary)}
+	summary, err := history.Decode(store.Trace{TraceList: list, Value: e.summary})
 	reads[0].Found = []history.Trace{summary}
 	return err
 }

@@ -133,8 +133,9 @@ func Reconsider(ctx context.Context, db *store.Store, application string, now ti
 	if err := From(db.Reader, application).Range(ctx, reads); err != nil {
 		return err
 	}
+	open := func(flag Trace) bool { return flag.Expires > instantOf(now) && !flag.Established }
 	for _, read := range reads {
-		if !slices.ContainsFunc(read.Found, func(t Trace) bool { return t.Expires > instantOf(now) && !t.Established }) {
+		if !slices.ContainsFunc(read.Found, open) {
 			continue
 		}
 		err := db.Background().Update(ctx, "backfill", func(ctx context.Context, txn *store.Txn) error {

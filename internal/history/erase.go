@@ -50,7 +50,8 @@ func (e Erasure) Run(ctx context.Context, db *store.Store) error {
 // next takes events first: once they are gone, no feedback can bring back a trace.
 func (e Erasure) next(ctx context.Context, txn *store.Txn) (batch erased, err error) {
 	err = Within(txn, e.Application, time.Time{}, func(k *Keeper) error {
-		reads := append(eventsOf(e.Subject, Range{Limit: erasedAtOnce, Lock: true}), Read{Range: summaryRange(e.Subject)})
+		reads := eventsOf(e.Subject, Range{Limit: erasedAtOnce, Lock: true})
+		reads = append(reads, Read{Range: summaryRange(e.Subject)})
 		if err := k.Store.Range(ctx, reads); err != nil {
 			return err
 		}
@@ -99,7 +100,8 @@ func (k *Keeper) forget(ctx context.Context, e *Event) error {
 func (k *Keeper) disown(ctx context.Context, flag Key) error {
 	// One instant has few flags, unless a log gave only days.
 	const sameInstant = 10_000
-	reads := []Read{{Range: Range{List: flag.List, After: flag.At - 1, Before: flag.At + 1, Limit: sameInstant, Lock: true}}}
+	then := Range{List: flag.List, After: flag.At - 1, Before: flag.At + 1, Limit: sameInstant, Lock: true}
+	reads := []Read{{Range: then}}
 	if err := k.Store.Range(ctx, reads); err != nil {
 		return err
 	}

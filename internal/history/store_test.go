@@ -119,10 +119,8 @@ func TestAStoreAnswersLikeASortedList(t *testing.T) {
 						}
 					}
 					for range 4 {
-						trace := history.Trace{
-							Key: d.key(), Expires: instant(start.Add(time.Hour)),
-							Note: history.Note{Subject: risk.ID(d.Uint64()), Since: d.time(), Established: d.IntN(2) == 0},
-						}
+						note := history.Note{Subject: risk.ID(d.Uint64()), Since: d.time(), Established: d.IntN(2) == 0}
+						trace := history.Trace{Key: d.key(), Expires: instant(start.Add(time.Hour)), Note: note}
 						k.Store.Put(trace)
 						want[trace.Key] = trace
 						gone := d.key()

@@ -76,7 +76,8 @@ func (c converter) wholeSubjects(ctx context.Context, keys spanner.KeyRange) ([]
 	}
 	last := entries[page-1].SubjectKey
 	all, err := list(spanner.Key{c.app.ApplicationID, last}.AsPrefix(), 0)
-	return append(slices.DeleteFunc(entries, func(e entry) bool { return bytes.Equal(e.SubjectKey, last) }), all...), err
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return bytes.Equal(e.SubjectKey, last) })
+	return append(entries, all...), err
 }
 
 func (c converter) copySubject(ctx context.Context, subject risk.Key, entries []entry) error {
@@ -135,7 +136,8 @@ func (c converter) missing(ctx context.Context, txn *store.Txn, entries []entry)
 	copied, err := txn.Answers(ctx, refs)
 	var prefixes []spanner.KeySet
 	for _, e := range entries {
-		if !slices.ContainsFunc(copied, func(a store.Answered) bool { return bytes.Equal(a.AssessmentKey, e.AssessmentKey) }) {
+		same := func(a store.Answered) bool { return bytes.Equal(a.AssessmentKey, e.AssessmentKey) }
+		if !slices.ContainsFunc(copied, same) {
 			prefixes = append(prefixes, spanner.Key{c.app.ApplicationID, e.AssessmentKey}.AsPrefix())
 		}
 	}

@@ -39,7 +39,7 @@ func (s *Subject) Stored() *stored.Summary {
 		if a.amounts[i] != nil || h.accounts[i] != nil {
 			recent, trusted := a.amounts.of(t), h.accounts.of(t)
 			m.Amounts = append(m.Amounts, &stored.Summary_Amounts{
-				Type: string(t), Recent: recent.tallies.stored(), LostRecent: recent.lost.stored(),
+				Type: string(t), Recent: recent.stored(), LostRecent: recent.lost.stored(),
 				Days: stored.Each(trusted.days, ledgerDay.stored), LostDays: trusted.lost.stored(),
 				Untried: stored.Each(trusted.untried, trait.stored),
 			})
@@ -56,8 +56,10 @@ func SubjectOf(m *stored.Summary) (*Subject, error) {
 		return nil, errUneven
 	}
 	s := &Subject{
-		Upkeep:   Upkeep{Events: m.Events, Amendments: m.Amendments, Stale: m.Stale},
-		recent:   activity{last: m.Last, expires: m.Expires, events: talliesOf(m.Pace), failures: talliesOf(m.Failures)},
+		Upkeep: Upkeep{Events: m.Events, Amendments: m.Amendments, Stale: m.Stale},
+		recent: activity{
+			last: m.Last, expires: m.Expires, events: talliesOf(m.Pace), failures: talliesOf(m.Failures),
+		},
 		coolings: stored.Each(m.Coolings, coolingOf), outliers: talliesOf(m.Outliers), lastGuarded: m.LastGuarded,
 		trusted: habits{
 			last: mark{m.LastTrusted, m.LastTrustedExpires}, expires: m.TrustExpires, uncollected: m.Uncollected,
@@ -96,7 +98,9 @@ func (ts tallies) stored() []*stored.Summary_Tally {
 }
 
 func talliesOf(ms []*stored.Summary_Tally) tallies {
-	return stored.Each(ms, func(m *stored.Summary_Tally) tally { return tally{ID(m.Key), mark{m.At, m.Expires}, m.Sum} })
+	return stored.Each(ms, func(m *stored.Summary_Tally) tally {
+		return tally{ID(m.Key), mark{m.At, m.Expires}, m.Sum}
+	})
 }
 
 func (t trait) stored() *stored.Summary_Trait {

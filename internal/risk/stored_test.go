@@ -52,12 +52,11 @@ func TestADamagedSummaryNeverPanics(t *testing.T) {
 	if m.TraitIds = m.TraitIds[1:]; second(SubjectOf(m)) == nil {
 		t.Error("lists of unequal length passed")
 	}
-	if err := second(SightingOf(Key{}, &stored.Sighting{Type: "LOAN"})); err == nil || !strings.Contains(err.Error(), "LOAN") {
+	_, err := SightingOf(Key{}, &stored.Sighting{Type: "LOAN"})
+	if err == nil || !strings.Contains(err.Error(), "LOAN") {
 		t.Errorf("a later release's type gave %v", err)
 	}
 }
-
-func second[T any](_ T, err error) error { return err }
 
 func TestAListOverItsBoundIsRead(t *testing.T) {
 	m := regular().Subject.Stored()

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -226,7 +227,7 @@ func exchange[R any](ctx context.Context, h *heldRead, method string, request pr
 	var replies []*R
 	for {
 		reply := new(R)
-		if err := stream.RecvMsg(reply); err == io.EOF {
+		if err := stream.RecvMsg(reply); errors.Is(err, io.EOF) {
 			return replies, nil
 		} else if err != nil {
 			return nil, err

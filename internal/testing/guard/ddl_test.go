@@ -19,7 +19,8 @@ func TestTenStatementsMayBackfillOrValidate(t *testing.T) {
 		"nothing else":             {0, nil},
 		"indexes of a new table":   {0, []string{newTable, "CREATE INDEX A ON N (V)", "CREATE INDEX B ON N (V, K)"}},
 		"an index of an old table": {1, []string{"CREATE INDEX A ON T (V)"}},
-		"an index that comes late": {1, []string{newTable, "ALTER TABLE T ADD COLUMN X BOOL", "CREATE INDEX A ON N (V)"}},
+		"an index that comes late": {1, []string{
+			newTable, "ALTER TABLE T ADD COLUMN X BOOL", "CREATE INDEX A ON N (V)"}},
 		"an index after another's": {2, []string{newTable, "CREATE INDEX A ON T (V)", "CREATE INDEX B ON N (V)"}},
 		"a table that is not new": {1, []string{
 			"CREATE TABLE IF NOT EXISTS T (K INT64) PRIMARY KEY (K)", "CREATE INDEX A ON T (V)"}},

@@ -132,7 +132,8 @@ func TestSizesAtAndOverTheirLimits(t *testing.T) {
 			return d.query(inValues+"("+list("@p#", n)+")", params)
 		}, codes.InvalidArgument, "parameters"},
 		"joins": {20, func(n int) error {
-			return d.query("SELECT 1 FROM (SELECT 1) "+strings.Join(numbered("JOIN (SELECT 1) t# ON TRUE", n), " "), nil)
+			joins := strings.Join(numbered("JOIN (SELECT 1) t# ON TRUE", n), " ")
+			return d.query("SELECT 1 FROM (SELECT 1) "+joins, nil)
 		}, codes.InvalidArgument, "joins"},
 		"columns of an index key": {16, func(n int) error {
 			return d.change(fmt.Sprintf("CREATE TABLE W%d (K INT64, %s) PRIMARY KEY (K)", n, list("C# INT64", n)),

@@ -78,7 +78,8 @@ func (s Snapshot) Audit() error {
 		for _, trace := range e.traces(key, subject) {
 			surplus[trace]--
 		}
-		events[string(subject)] = append(events[string(subject)], risk.Known{Sighting: e.Kept.Sighting, Standing: standing})
+		known := risk.Known{Sighting: e.Kept.Sighting, Standing: standing}
+		events[string(subject)] = append(events[string(subject)], known)
 	}
 	for key, known := range events {
 		var subject risk.Subject
