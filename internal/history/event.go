@@ -68,13 +68,26 @@ func (e *Event) target(kind Kind) Target {
 	return Target(e.SubjectKey)
 }
 
+// weight is how many logins the event stands for at a thing of one kind.
+func (e *Event) weight(kind Kind) int64 {
+	switch kind {
+	case Block:
+		return e.BlockWeight
+	case Fingerprint:
+		return e.FingerprintWeight
+	}
+	return 0
+}
+
 // role is the event's own at a thing of one kind.
 func (e *Event) role(kind Kind) Role {
-	switch {
+	switch weight := e.weight(kind); {
 	case kind == Subject && e.Standing().Trust != risk.Untrusted:
 		return Trusted
-	case kind == Block && e.BlockWeight != 0, kind == Fingerprint && e.FingerprintWeight != 0:
+	case weight == 1 || weight == -1:
 		return Counted
+	case weight != 0:
+		return Sampled
 	case kind == Destination && e.Payment&risk.Anchor != 0:
 		return Anchor
 	case kind == Destination && e.Payment&risk.Start != 0:
@@ -91,7 +104,7 @@ func (e *Event) trace(kind Kind, role Role) Trace {
 	switch role {
 	case Plain, Trusted:
 		t.Type, t.Event = e.Type, e
-	case Counted, Start, Anchor:
+	case Counted, Sampled, Start, Anchor:
 		t.Event = e
 	case FailedChallenge:
 		t.Subject, t.Expires = e.subject(), min(t.Expires, t.At.add(risk.FailedChallengeSpan))

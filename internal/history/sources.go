@@ -15,7 +15,8 @@ type source struct {
 	// span is how far back it counts, or 0 for the whole history period.
 	span  time.Duration
 	limit int
-	// marks says that an event's marks depend on it. Those keep it short, and a past event reads it too.
+	// marks says that an event's marks depend on it. A past event reads it too, and
+	// unless it is a sample, those marks keep it well under its limit.
 	marks bool
 	// fill adds a live trace to a history.
 	fill func(*risk.History, *Trace)
@@ -35,12 +36,10 @@ var sources = [...]source{
 	{Device, FailedChallenge, risk.FailedChallengeSpan, risk.MaxFailedChallenges, false,
 		func(h *risk.History, t *Trace) { h.FailedChallenges = append(h.FailedChallenges, t.At.time()) }},
 
-	{Block, Counted, risk.LoginSpan, risk.MaxCountedLogins, true, func(h *risk.History, t *Trace) {
-		h.BlockLogins = append(h.BlockLogins, t.Event.login(t.Event.BlockWeight))
-	}},
-	{Fingerprint, Counted, risk.LoginSpan, risk.MaxCountedLogins, true, func(h *risk.History, t *Trace) {
-		h.FingerprintLogins = append(h.FingerprintLogins, t.Event.login(t.Event.FingerprintWeight))
-	}},
+	{Block, Counted, risk.LoginSpan, risk.MaxCountedLogins, true, fillLogin},
+	{Block, Sampled, risk.LoginSpan, risk.MaxSampledLogins, true, fillLogin},
+	{Fingerprint, Counted, risk.LoginSpan, risk.MaxCountedLogins, true, fillLogin},
+	{Fingerprint, Sampled, risk.LoginSpan, risk.MaxSampledLogins, true, fillLogin},
 
 	{Destination, Start, risk.StartSpan, risk.MaxPayments, true, fillPayment},
 	{Destination, Anchor, 0, risk.MaxPayments, true, fillPayment},
@@ -53,8 +52,13 @@ var sources = [...]source{
 	}},
 }
 
-func (e *Event) login(weight int64) risk.CountedLogin {
-	return risk.CountedLogin{At: e.At, Subject: e.subject(), Address: e.Address(), Weight: weight}
+func fillLogin(h *risk.History, t *Trace) {
+	e, into := t.Event, &h.BlockLogins
+	if t.Kind == Fingerprint {
+		into = &h.FingerprintLogins
+	}
+	login := risk.CountedLogin{At: e.At, Subject: e.subject(), Address: e.Address(), Weight: e.weight(t.Kind)}
+	*into = append(*into, login)
 }
 
 func fillPayment(h *risk.History, t *Trace) {
@@ -73,11 +77,12 @@ func fillLabel(h *risk.History, t *Trace) {
 
 // of gives the range that an event reads of the source, if it reads any.
 func (s *source) of(e *Event, now Instant, judged bool) (r Range, reads bool) {
-	r = Range{List: List{Kind: s.kind, Role: s.role, Target: e.target(s.kind)}, Limit: s.limit, Few: s.marks}
+	r = Range{List: List{Kind: s.kind, Role: s.role, Target: e.target(s.kind)}, Limit: s.limit}
+	r.Few = s.marks && s.role != Sampled
 	if s.span > 0 {
 		r.After = now.add(-s.span)
 	}
-	if s.role == Counted && (!e.Type.Has(risk.Authenticates) || instantOf(e.At) <= r.After) {
+	if (s.role == Counted || s.role == Sampled) && (!e.Type.Has(risk.Authenticates) || instantOf(e.At) <= r.After) {
 		return r, false
 	}
 	return r, r.Target != Target{} && (judged || s.marks)

@@ -39,12 +39,13 @@ const (
 // number is stored.
 type Role uint8
 
-// An event is at each thing that it touched once, in one of the first five roles. The rest are notes
+// An event is at each thing that it touched once, in one of the first six roles. The rest are notes
 // beside those.
 const (
 	Plain   Role = iota
 	Trusted      // at its subject, so that a flood of attempts hides none of these
-	Counted      // a login that its block or fingerprint has sampled
+	Counted      // a login that counts as one at its block or fingerprint
+	Sampled      // a login that stands for many there
 	Start        // a subject's first payment to a destination
 	Anchor       // a payment that shows its destination's age
 

@@ -11,7 +11,7 @@ import (
 
 // marked are the roles other than Plain that an event itself can have at each kind of thing.
 var marked = [kinds][]Role{
-	Subject: {Trusted}, Block: {Counted}, Fingerprint: {Counted}, Destination: {Start, Anchor},
+	Subject: {Trusted}, Block: {Counted, Sampled}, Fingerprint: {Counted, Sampled}, Destination: {Start, Anchor},
 }
 
 // EventsAt is the way through all the events that touched a thing.

@@ -9,13 +9,16 @@ import (
 const (
 	// LoginSpan is how far back a network's or a fingerprint's logins count.
 	LoginSpan = 10 * time.Minute
-	// MaxCountedLogins is how many of them are read. Sampling keeps them well under it.
+	// MaxCountedLogins is how many are read of those that stand for themselves. They stay well under it.
 	MaxCountedLogins = 512
+	// MaxSampledLogins is how many are read of those that stand for many. Steady traffic leaves half as
+	// many at any rate. A sudden rush leaves more, and is then judged by about its latest four fifths.
+	MaxSampledLogins = 4 * sampleSize
 
 	// attackSubjects is how many subjects must have failed a login for it to be an attack.
 	attackSubjects = 20
 	// Each kind of login, failed or not, is counted exactly up to exactLogins. Beyond that one is
-	// picked at random to stand for many, so that 100,000 leave about 160 rows.
+	// picked at random to stand for many.
 	exactLogins = 32
 	sampleSize  = 16
 	// Up to this many rows, a failure is also kept if it shows an address one more subject that it needs.

@@ -49,7 +49,8 @@ func TestADamagedSummaryNeverPanics(t *testing.T) {
 		_, _ = decoded(changed) // may well be valid
 	}
 	m := w.Subject.Stored()
-	if m.TraitIds = m.TraitIds[1:]; second(SubjectOf(m)) == nil {
+	m.TraitIds = m.TraitIds[1:]
+	if _, err := SubjectOf(m); err == nil {
 		t.Error("lists of unequal length passed")
 	}
 	_, err := SightingOf(Key{}, &stored.Sighting{Type: "LOAN"})
