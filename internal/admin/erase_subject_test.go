@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"fingertrackid.dev/ftid/internal/admin"
+	"fingertrackid.dev/ftid/internal/history"
 	"fingertrackid.dev/ftid/internal/pseudonym"
 	"fingertrackid.dev/ftid/internal/store"
 	"fingertrackid.dev/ftid/internal/testing/testkit"
@@ -23,8 +25,9 @@ var impersonal = []string{
 }
 
 // disowned matches a flag on a destination whose note begins with its time, and so has no subject.
-var disowned = regexp.MustCompile(`values: \[string_value:"[^"]+" +string_value:"4" +string_value:"[^"]+" +` +
-	`string_value:"7" .* string_value:"G[a-zA-Z0-9+/]{11,19}=*" +string_value:"[^"]+"\]`)
+var disowned = regexp.MustCompile(fmt.Sprintf(
+	`values: \[string_value:"[^"]+" +string_value:"%d" +string_value:"[^"]+" +string_value:"%d" .* `+
+		`string_value:"G[a-zA-Z0-9+/]{11,19}=*" +string_value:"[^"]+"\]`, history.Destination, history.Fraud))
 
 // wantForgotten checks that since before only impersonal rows have changed, and that none of
 // those holds the subject's refs or their keys.
@@ -106,7 +109,11 @@ func TestRequestsDuringASubjectsErasureLeaveNothing(t *testing.T) {
 		w.deleted = func(what string, _ int) {
 			if what == after && !interfered {
 				interfered = true
-				c.Feedback(earlier, "FRAUD", 1).Want(404)
+				// The first batch is of one list, which may leave that login for later.
+				status := c.Feedback(earlier, "FRAUD", 1).Status
+				if status != 404 && (status != 201 || what != "Events") {
+					t.Errorf("a report after %s got %d", what, status)
+				}
 				live(c, "alice-1042", testkit.Abroad())
 			}
 		}

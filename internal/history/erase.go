@@ -3,14 +3,20 @@ package history
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"time"
 
 	"fingertrackid.dev/ftid/internal/risk"
 	"fingertrackid.dev/ftid/internal/store"
+	"fingertrackid.dev/ftid/internal/stored"
 )
 
-// erasedAtOnce is the most events in one commit of an erasure. Each has about five traces.
-const erasedAtOnce = store.PacedBatch / 5
+const (
+	// erasedAtOnce is the most events in one commit of an erasure. Each has about five traces.
+	erasedAtOnce = store.PacedBatch / 5
+	// plannedAtOnce is how many events of each list are looked up ahead of their commits.
+	plannedAtOnce = 100 * erasedAtOnce
+)
 
 // Erasure is the deletion of all that is kept about one subject, but for the tombstones.
 type Erasure struct {
@@ -33,42 +39,70 @@ type erased struct {
 // them. Running it again completes what an interruption left.
 func (e Erasure) Run(ctx context.Context, db *store.Store) error {
 	for batch := (erased{}); !batch.last; {
-		err := store.Paced(ctx, func() (err error) {
-			batch, err = store.Transact(ctx, db.Background(), "erase", e.next)
-			return err
-		})
+		stretches, err := e.plan(ctx, db.Background().Reader)
 		if err != nil {
 			return err
 		}
-		if batch.count > 0 {
-			e.Deleted(batch.what, batch.count)
+		steps := []func(context.Context, *store.Txn) (erased, error){e.rest}
+		if len(stretches) > 0 {
+			steps = stored.Each(stretches, e.stretch)
+		}
+		for _, step := range steps {
+			err := store.Paced(ctx, func() (err error) {
+				batch, err = store.Transact(ctx, db.Background(), "erase", step)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if batch.count > 0 {
+				e.Deleted(batch.what, batch.count)
+			}
 		}
 	}
 	return nil
 }
 
-// next takes events first: once they are gone, no feedback can bring back a trace.
-func (e Erasure) next(ctx context.Context, txn *store.Txn) (batch erased, err error) {
-	err = Within(txn, e.Application, time.Time{}, func(k *Keeper) error {
-		reads := eventsOf(e.Subject, Range{Limit: erasedAtOnce, Lock: true})
-		reads = append(reads, Read{Range: summaryRange(e.Subject)})
-		if err := k.Store.Range(ctx, reads); err != nil {
-			return err
+// plan cuts the newest events into stretches of one commit each. A commit then locks only its own, and
+// does not pass over all that the others have deleted.
+func (e Erasure) plan(ctx context.Context, from store.Reader) (stretches []Range, err error) {
+	reads := eventsOf(e.Subject, Range{Limit: plannedAtOnce})
+	err = From(from, e.Application).Range(ctx, reads)
+	for _, list := range reads {
+		for some := range slices.Chunk(list.Found, erasedAtOnce) {
+			stretches = append(stretches, Range{
+				List: list.List, After: some[len(some)-1].At - 1, Before: some[0].At + 1, Limit: len(some), Lock: true,
+			})
 		}
-		lists, summary := reads[:len(reads)-1], reads[len(reads)-1]
-		var events []Trace
-		for _, list := range lists {
-			events = append(events, list.Found...)
-		}
-		batch = erased{what: "Events", count: min(len(events), erasedAtOnce)}
-		for _, t := range events[:batch.count] {
-			txn.DeleteEvent(e.Application, t.ID[:], t.Event.At)
-			if err := k.forget(ctx, t.Event); err != nil {
-				return err
+	}
+	return stretches, err
+}
+
+// stretch deletes events. They go first: once they are gone, no feedback can bring back a trace.
+func (e Erasure) stretch(r Range) func(context.Context, *store.Txn) (erased, error) {
+	return func(ctx context.Context, txn *store.Txn) (erased, error) {
+		reads := []Read{{Range: r}}
+		err := Within(txn, e.Application, time.Time{}, func(k *Keeper) error {
+			err := k.Store.Range(ctx, reads)
+			for i := 0; i < len(reads[0].Found) && err == nil; i++ {
+				event := reads[0].Found[i].Event
+				txn.DeleteEvent(e.Application, event.Key[:], event.At)
+				err = k.forget(ctx, event)
 			}
-		}
-		if batch.count > 0 {
-			return nil
+			return err
+		})
+		return erased{what: "Events", count: len(reads[0].Found)}, err
+	}
+}
+
+// rest deletes the bindings and then the summary, unless another event has come.
+func (e Erasure) rest(ctx context.Context, txn *store.Txn) (batch erased, err error) {
+	err = Within(txn, e.Application, time.Time{}, func(k *Keeper) error {
+		reads := append(eventsOf(e.Subject, Range{Limit: 1, Lock: true}), Read{Range: summaryRange(e.Subject)})
+		lists, summary := reads[:len(reads)-1], &reads[len(reads)-1]
+		err := k.Store.Range(ctx, reads)
+		if batch = (erased{}); err != nil || slices.ContainsFunc(lists, func(r Read) bool { return len(r.Found) > 0 }) {
+			return err
 		}
 		bindings, err := txn.DeleteBindings(ctx, e.Application, e.Subject[:], store.PacedBatch)
 		if batch = (erased{what: "Bindings", count: bindings}); err != nil || bindings > 0 {

@@ -81,14 +81,14 @@ func (t *Trace) decode(value []byte) error {
 	unreadable := proto.Unmarshal(value, &m)
 	var err error
 	switch note := m.GetNote(); {
-	case t.Role < Summary:
+	case m.GetEvent() != nil:
 		t.Event, err = EventOf(t.ID[:], m.GetEvent())
-	case t.Role == Summary && m.GetSummary() != nil:
+	case m.GetSummary() != nil:
 		t.Summary, err = risk.SubjectOf(m.GetSummary())
-	case t.Role > Summary && note != nil:
+	case note != nil:
 		t.Note = Note{risk.ID(note.Subject), Instant(note.Since), Instant(note.Latest), note.Established}
 	default:
-		err = errors.New("its value does not fit its role")
+		err = errors.New("it has no value")
 	}
 	return cmp.Or(unreadable, err)
 }

@@ -22,7 +22,7 @@ type Store interface {
 	Delete(Key)
 }
 
-// Kind is a kind of thing at which events leave traces. Its number is stored.
+// Kind is a kind of thing at which events leave traces. Its number is stored, so a new one goes at the end.
 type Kind uint8
 
 // The kinds.
@@ -36,7 +36,7 @@ const (
 )
 
 // Role says why a trace is there, so that a signal reads what it needs and passes over nothing. Its
-// number is stored.
+// number is stored, so a new one goes at the end.
 type Role uint8
 
 // An event is at each thing that it touched once, in one of the first six roles. The rest are notes

@@ -54,8 +54,8 @@ func (r TraceRange) keys() spanner.KeySet {
 	return spanner.KeyRange{Start: r.key(r.Before), End: r.key(r.After), Kind: spanner.OpenOpen}
 }
 
-// Traces reads up to limit traces of some ranges together, expired ones included. They come by list,
-// and newest first within each.
+// Traces reads up to limit traces of some of one application's ranges, expired ones included. They come
+// by list, and newest first within each.
 func (r Reader) Traces(ctx context.Context, ranges []TraceRange, limit int) ([]Trace, error) {
 	keys := make([]spanner.KeySet, len(ranges))
 	for i := range ranges {
@@ -63,13 +63,18 @@ func (r Reader) Traces(ctx context.Context, ranges []TraceRange, limit int) ([]T
 	}
 	options := exclusiveIn(r)
 	options.Limit, options.Priority = limit, r.priority
+	// The list is over half of a row's cells, and one range needs none of it.
+	skipped := 1
+	if len(ranges) == 1 {
+		skipped = len(ranges[0].key())
+	}
 	return scan(ctx, r, func(ctx context.Context, via spannerReader) (traces []Trace, err error) {
-		rows := via.ReadWithOptions(ctx, "Traces", spanner.KeySets(keys...), traceColumns, &options)
+		rows := via.ReadWithOptions(ctx, "Traces", spanner.KeySets(keys...), traceColumns[skipped:], &options)
 		err = rows.Do(func(row *spanner.Row) error {
-			traces = append(traces, Trace{})
+			traces = append(traces, Trace{TraceList: ranges[0].TraceList})
 			t := &traces[len(traces)-1]
-			return row.Columns(&t.ApplicationID, &t.Kind, &t.Target, &t.Role, &t.EventType,
-				&t.SeenAt, &t.EventKey, &t.Value, &t.ExpiresAt)
+			return row.Columns([]any{&t.ApplicationID, &t.Kind, &t.Target, &t.Role, &t.EventType,
+				&t.SeenAt, &t.EventKey, &t.Value, &t.ExpiresAt}[skipped:]...)
 		})
 		return traces, err
 	})
