@@ -93,7 +93,7 @@ func TestASubjectsErasureResumesAfterEveryWrite(t *testing.T) {
 	erase := func(ctx context.Context) error { return w.admin.EraseSubject(ctx, w.ApplicationID, "alice-1042", w) }
 	_, before := w.scan()
 	live(w.Caller(), "alice-1042", testkit.Home())
-	if crashes := w.crashAndResume(erase); crashes < 4 { // the first audit entry, events, bindings and the summary
+	if crashes := w.crashAndResume(erase); crashes < 5 { // an audit entry, two lists, bindings and the summary
 		t.Errorf("only %d writes were interrupted", crashes)
 	}
 	w.wantForgotten("alice-1042", before)
@@ -109,11 +109,8 @@ func TestRequestsDuringASubjectsErasureLeaveNothing(t *testing.T) {
 		w.deleted = func(what string, _ int) {
 			if what == after && !interfered {
 				interfered = true
-				// The first batch is of one list, which may leave that login for later.
-				status := c.Feedback(earlier, "FRAUD", 1).Status
-				if status != 404 && (status != 201 || what != "Events") {
-					t.Errorf("a report after %s got %d", what, status)
-				}
+				// The first batch is of untrusted events, which leaves that login for later.
+				c.Feedback(earlier, "FRAUD", 1).Want(map[string]int{"Events": 201, "Bindings": 404}[what])
 				live(c, "alice-1042", testkit.Abroad())
 			}
 		}

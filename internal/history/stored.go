@@ -81,14 +81,14 @@ func (t *Trace) decode(value []byte) error {
 	unreadable := proto.Unmarshal(value, &m)
 	var err error
 	switch note := m.GetNote(); {
-	case m.GetEvent() != nil:
+	case t.Role < Summary:
 		t.Event, err = EventOf(t.ID[:], m.GetEvent())
-	case m.GetSummary() != nil:
+	case t.Role == Summary && m.GetSummary() != nil:
 		t.Summary, err = risk.SubjectOf(m.GetSummary())
-	case note != nil:
+	case t.Role > Summary && note != nil:
 		t.Note = Note{risk.ID(note.Subject), Instant(note.Since), Instant(note.Latest), note.Established}
 	default:
-		err = errors.New("it has no value")
+		err = errors.New("its value does not fit its role")
 	}
 	return cmp.Or(unreadable, err)
 }
