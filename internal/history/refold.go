@@ -37,22 +37,24 @@ func (k *Keeper) known(ctx context.Context, subject risk.Key, r Range) (events [
 	for i := range k.lists {
 		reads[i].Found = k.lists[i].Found
 	}
-	if k.lists, err = reads, k.Store.Range(ctx, reads); err != nil {
+	k.lists = reads
+	if err := k.Store.Range(ctx, reads); err != nil {
 		return nil, cut, err
 	}
 	events = k.events[:0]
 	for i, edge := range []*time.Time{&cut.Untrusted, &cut.Trusted} {
-		byType := reads[i*risk.TypeCount:][:risk.TypeCount]
-		all := &byType[0].Found
-		for _, read := range byType[1:] {
-			*all = append(*all, read.Found...)
+		lists := reads[i*risk.TypeCount:][:risk.TypeCount]
+		all := lists[0].Found
+		for _, read := range lists[1:] {
+			all = append(all, read.Found...)
 		}
-		if len(*all) >= r.Limit {
-			slices.SortFunc(*all, func(a, b Trace) int { return newestFirst(&a.Key, &b.Key) })
-			*all = (*all)[:r.Limit]
-			*edge = (*all)[r.Limit-1].At.time()
+		lists[0].Found = all // so that the next call has its room
+		if len(all) >= r.Limit {
+			slices.SortFunc(all, func(a, b Trace) int { return newestFirst(&a.Key, &b.Key) })
+			all = all[:r.Limit]
+			*edge = all[r.Limit-1].At.time()
 		}
-		for _, t := range slices.Backward(*all) {
+		for _, t := range slices.Backward(all) {
 			if t.Expires > instantOf(k.Now) {
 				events = append(events, t.Event.Known())
 			}
